@@ -1,0 +1,1 @@
+"""Records Python agents for agent-debugger, and reads the recordings back."""
