@@ -1,0 +1,79 @@
+"""What a route asks for, and how to read the answer. Nothing here sends anything."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, TypeVar
+from urllib.parse import quote
+
+import httpx
+
+from agent_debugger_exporter._client.errors import foreign
+from agent_debugger_exporter._recording.values import as_text, encoded, plain, without_none
+
+Json = dict[str, Any]
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+@dataclass(frozen=True)
+class Request(Generic[T]):
+    method: str
+    path: str
+    read: Callable[[httpx.Response], T]
+    query: Mapping[str, Any] = field(default_factory=dict)
+    body: Json | bytes | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    # Whether sending it twice does no more than sending it once.
+    repeatable: bool = True
+
+    def then(self, convert: Callable[[T], U]) -> "Request[U]":
+        return replace(self, read=lambda response: convert(self.read(response)))  # type: ignore[arg-type,return-value]
+
+    def build(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
+        query = {name: as_text(value) for name, value in without_none(self.query).items()}
+        content, headers = self.body, dict(self.headers)
+        if isinstance(content, dict):
+            content, headers["Content-Type"] = encoded(plain(content)).encode(), "application/json"
+        return http.build_request(self.method, self.path, params=query, content=content, headers=headers)
+
+
+def get(path: str, query: Mapping[str, Any] | None = None) -> Request[Json]:
+    return Request("GET", path, _json, query or {})
+
+
+def post(path: str, body: Json | bytes, *, repeatable: bool) -> Request[Json]:
+    """Fields that are None are left out."""
+    body = without_none(body) if isinstance(body, dict) else body
+    return Request("POST", path, _json, body=body, repeatable=repeatable)
+
+
+def patch(path: str, body: Json) -> Request[Json]:
+    return Request("PATCH", path, _json, body=body)
+
+
+def delete(path: str) -> Request[None]:
+    return Request("DELETE", path, lambda _: None)
+
+
+def path(template: str, *ids: str) -> str:
+    """Fills each `{}` with an id, as one segment whatever it holds."""
+    if any(each is None or each == "" for each in ids):
+        raise ValueError(f"An id is missing for {template}.")
+    return template.format(*(quote(as_text(each), safe="").replace(".", "%2E") for each in ids))
+
+
+def known(fields: Mapping[str, Any], shape: type) -> Json:
+    """The server ignores a name that it does not know, so a misspelt filter would match every run."""
+    if unknown := fields.keys() - shape.__annotations__.keys():
+        raise TypeError(f"There is no argument {min(unknown)!r}. Choose from: {', '.join(shape.__annotations__)}.")
+    return dict(fields)
+
+
+def _json(response: httpx.Response) -> Json:
+    try:
+        answer = response.json()
+    except ValueError:
+        answer = None
+    if not isinstance(answer, dict):
+        raise foreign(response)
+    return answer

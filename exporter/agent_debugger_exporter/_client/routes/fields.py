@@ -1,0 +1,64 @@
+"""Values and groups of keyword arguments that several routes take."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal, TypedDict
+
+from agent_debugger_exporter._client.requests import Json, known
+
+Outcome = Literal["success", "failure"]
+StepType = Literal["llm_call", "tool_call", "tool_result", "sub_agent", "event"]
+Time = datetime | str
+
+
+class RunFilters(TypedDict, total=False):
+    agent: str | None
+    status: Literal["running", "completed", "failed", "paused", "incomplete"] | None
+    outcome: Outcome | None
+    session_id: str | None
+    user_id: str | None
+    model: str | None
+    tool: str | None
+    version: str | None
+    prompt_version: str | None
+    tag: str | None
+    service: str | None
+    environment: str | None
+    metadata: Mapping[str, Any] | None
+    since: Time | None
+    until: Time | None
+    problems: bool
+    all: bool
+
+
+class StepFields(TypedDict, total=False):
+    input: Any
+    output: Any
+    error: str | Mapping[str, Any] | None
+    step_id: str | None
+    parent_id: str | None
+    started_at: Time | None
+    duration_ms: float | None
+    input_tokens: int | None
+    output_tokens: int | None
+    metadata: Mapping[str, Any] | None
+    reasoning: str | None
+    confidence: float | None
+    alternatives: Any
+    state: Any
+    state_patch: Any
+    caused_by: Sequence[str] | None
+    reads: Sequence[str] | None
+    changes: Sequence[Mapping[str, Any]] | None
+
+
+def filter_query(filters: RunFilters) -> Json:
+    query = known(filters, RunFilters)
+    metadata = query.pop("metadata", None) or {}
+    times = {name: zoned(query.get(name)) for name in ("since", "until")}
+    return query | times | {f"metadata.{key}": value for key, value in metadata.items()}
+
+
+def zoned(time: Time | None) -> Time | None:
+    """To Python a datetime with no zone is local, and the server would take it for UTC."""
+    return time.astimezone() if isinstance(time, datetime) and time.tzinfo is None else time
