@@ -1,0 +1,1 @@
+"""Internal. Gets spans and logs to the server: pipeline, then spool, then sender."""

@@ -1,0 +1,119 @@
+"""Empties the spool into the server. It sends any process's files, and removes one only once it is acknowledged."""
+
+import time
+from collections import deque
+from contextlib import ExitStack
+
+from agent_debugger_exporter._delivery import timing
+from agent_debugger_exporter._delivery.batches import BATCH_BYTES, KINDS, RECORDED, Batch
+from agent_debugger_exporter._delivery.connection import Connection, Refused, Unsendable
+from agent_debugger_exporter._delivery.report import Report
+from agent_debugger_exporter._delivery.routes import Receipt, Routes
+from agent_debugger_exporter._delivery.spool import Entry, Spool
+
+# Each stays open while it is being sent.
+_FILES_AT_ONCE = 32
+
+
+class Sender:
+    def __init__(self, spool: Spool, connection: Connection, report: Report) -> None:
+        self._spool = spool
+        self._connection = connection
+        self._report = report
+        self._routes = Routes(connection, report)
+        self._request_bytes = BATCH_BYTES
+        self._held_until: dict[str, float] = {}
+
+    def drain(self) -> bool:
+        """Tries each file that is there now. False if some need another round. Raises NotSent."""
+        now = time.monotonic()
+        self._held_until = {name: until for name, until in self._held_until.items() if until > now}
+        entries = [entry for entry in self._spool.entries() if entry.name not in self._held_until]
+        left: list[Entry] = []
+        for kind in KINDS:
+            waiting = deque(entry for entry in entries if entry.kind == kind)
+            while waiting:
+                with ExitStack() as claims:
+                    if claimed := self._claim(waiting, claims, left):
+                        left += self._send(claimed)
+        if not left:
+            self._request_bytes = min(self._request_bytes * 2, BATCH_BYTES)
+            self._report.problem = self._report.problem if self._held_until else None
+        return not left
+
+    def _claim(self, waiting: deque[Entry], claims: ExitStack, left: list[Entry]) -> dict[Entry, Batch]:
+        """As many as make one request."""
+        claimed: dict[Entry, Batch] = {}
+        room = self._request_bytes
+        for _ in range(_FILES_AT_ONCE):
+            if not waiting or (claimed and waiting[0].raw_bytes > room):
+                break
+            entry = waiting.popleft()
+            try:
+                batch = self._spool.claim(entry, claims)
+            except OSError as error:
+                self._hold(entry, "unreadable", f"It cannot be read ({error}).")
+                continue
+            if batch:
+                claimed[entry] = batch
+                room -= entry.raw_bytes
+            else:
+                left.append(entry)
+        return claimed
+
+    def _send(self, claimed: dict[Entry, Batch]) -> list[Entry]:
+        batches = list(claimed.values())
+        batch = Batch(batches[0].kind, sum(each.size for each in batches), b"".join(each.body for each in batches))
+        if not self._connection.is_ours():
+            self._report.once(
+                "foreign",
+                f"{self._connection.destination.url}, from the OTEL_* variables, is not an agent-debugger server. "
+                "It gets finished spans only. For live steps, set AGENT_DEBUGGER_URL to the server's own URL.",
+            )
+        if batch.kind in RECORDED or self._connection.is_ours():
+            try:
+                self._count(batch, self._routes.send(batch))
+            except Refused as refusal:
+                return self._after_refusal(claimed, refusal)
+        for entry in claimed:
+            self._remove(entry)
+        return []
+
+    def _count(self, batch: Batch, receipt: Receipt) -> None:
+        rejected = max(min(receipt.rejected, batch.recorded), 0)
+        self._report.sent += batch.recorded - rejected
+        if rejected:
+            self._report.drop(rejected, f"The server rejected them: {receipt.reason}")
+        elif receipt.reason and batch.recorded:
+            self._report.once("remark", f"the server says: {receipt.reason}")
+
+    def _after_refusal(self, claimed: dict[Entry, Batch], refusal: Refused) -> list[Entry]:
+        """Narrows the request down to the item at fault, which stays in the spool."""
+        if len(claimed) > 1 and not isinstance(refusal, Unsendable):
+            self._request_bytes = sum(entry.raw_bytes for entry in claimed) // 2
+            return list(claimed)
+        for entry, batch in claimed.items():
+            if batch.size > 1 and not isinstance(refusal, Unsendable):
+                for half in batch.halves():
+                    self._spool.put(half, entry.at)
+                self._request_bytes = min(self._request_bytes, entry.raw_bytes // 2)
+                self._remove(entry)
+                return [entry]
+            if batch.recorded:
+                self._hold(entry, refusal.topic, str(refusal))
+            else:
+                self._remove(entry)
+        return []
+
+    def _hold(self, entry: Entry, topic: str, reason: str) -> None:
+        self._held_until[entry.name] = time.monotonic() + timing.RETRY_HELD
+        self._report.problem = reason
+        self._report.once(
+            f"held {topic}",
+            f"{entry.raw_bytes:,} bytes of {entry.kind} were refused, and stay in {self._spool.folder.path}. {reason}",
+        )
+
+    def _remove(self, entry: Entry) -> None:
+        """One that cannot be removed, as on a disk gone read-only, must not be sent over and over."""
+        if not self._spool.remove(entry):
+            self._held_until[entry.name] = time.monotonic() + timing.RETRY_HELD

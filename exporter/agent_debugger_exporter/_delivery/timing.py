@@ -1,0 +1,19 @@
+"""Every interval, in seconds."""
+
+WRITE_EVERY = 0.2
+LIVE_AFTER = 0.5
+LONGEST_RESEND = 30.0
+# The server calls a run incomplete after ten quiet minutes.
+HEARTBEAT = 120.0
+
+LOOK_FOR_OTHERS_FILES = 2.0
+FIRST_RETRY = 0.25
+LONGEST_RETRY = 5.0
+LONGEST_RETRY_AFTER = 300.0
+RETRY_HELD = 300.0
+RETRY_OTLP = 60.0
+CONNECT = 5.0
+REQUEST = 30.0
+
+IDENTIFY_AT_SETUP = 1.0
+EXIT = 1.5
