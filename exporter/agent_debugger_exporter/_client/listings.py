@@ -6,7 +6,7 @@ from dataclasses import replace
 import httpx
 
 from agent_debugger_exporter._client.errors import ApiError, no_answer
-from agent_debugger_exporter._client.requests import Json, Request, get
+from agent_debugger_exporter._client.requests import Json, Request, get, read_json
 from agent_debugger_exporter._client.retries import MAX_RETRIES
 
 
@@ -14,7 +14,8 @@ class Pages:
     """The items under `key`, at most `limit` of them. `request` is for the next page, and None after the last."""
 
     def __init__(self, first: Request[Json], key: str, *, page_size: int, limit: int | None = None) -> None:
-        self._first, self._key, self._page_size, self._left = first, key, page_size, limit
+        self._first = replace(first, read=lambda response: read_json(response, key))
+        self._key, self._page_size, self._left = key, page_size, limit
         self.request = self._page(None)
 
     def take(self, page: Json) -> list[Json]:

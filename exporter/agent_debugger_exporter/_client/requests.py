@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 from urllib.parse import quote
 
 import httpx
@@ -12,7 +12,6 @@ from agent_debugger_exporter._recording.values import as_text, encoded, plain, w
 
 Json = dict[str, Any]
 T = TypeVar("T")
-U = TypeVar("U")
 
 
 @dataclass(frozen=True)
@@ -26,8 +25,9 @@ class Request(Generic[T]):
     # Whether sending it twice does no more than sending it once.
     repeatable: bool = True
 
-    def then(self, convert: Callable[[T], U]) -> "Request[U]":
-        return replace(self, read=lambda response: convert(self.read(response)))  # type: ignore[arg-type,return-value]
+    def giving(self, name: str) -> "Request[Any]":
+        """One field of the answer, in its place."""
+        return replace(cast(Request[Any], self), read=lambda response: read_json(response, name)[name])
 
     def build(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
         query = {name: as_text(value) for name, value in without_none(self.query).items()}
@@ -38,17 +38,17 @@ class Request(Generic[T]):
 
 
 def get(path: str, query: Mapping[str, Any] | None = None) -> Request[Json]:
-    return Request("GET", path, _json, query or {})
+    return Request("GET", path, read_json, query or {})
 
 
 def post(path: str, body: Json | bytes, *, repeatable: bool) -> Request[Json]:
     """Fields that are None are left out."""
     body = without_none(body) if isinstance(body, dict) else body
-    return Request("POST", path, _json, body=body, repeatable=repeatable)
+    return Request("POST", path, read_json, body=body, repeatable=repeatable)
 
 
 def patch(path: str, body: Json) -> Request[Json]:
-    return Request("PATCH", path, _json, body=body)
+    return Request("PATCH", path, read_json, body=body)
 
 
 def delete(path: str) -> Request[None]:
@@ -69,11 +69,11 @@ def known(fields: Mapping[str, Any], shape: type) -> Json:
     return dict(fields)
 
 
-def _json(response: httpx.Response) -> Json:
+def read_json(response: httpx.Response, *required: str) -> Json:
     try:
         answer = response.json()
     except ValueError:
         answer = None
-    if not isinstance(answer, dict):
+    if not isinstance(answer, dict) or not answer.keys() >= set(required):
         raise foreign(response)
     return answer

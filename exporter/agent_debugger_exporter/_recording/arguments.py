@@ -5,6 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+# Frameworks pass these to a tool beside what the model asked for. They hold the whole run, and often its credentials.
+_INJECTED = frozenset({"RunContext", "RunContextWrapper", "ToolContext", "ToolRuntime"})
 
 
 class ArgumentNames:
@@ -24,4 +26,4 @@ class ArgumentNames:
             del named[first]
         if rest := args[len(self._positional) :]:
             named[self._rest] = rest
-        return named | kwargs
+        return {name: value for name, value in (named | kwargs).items() if type(value).__name__ not in _INJECTED}

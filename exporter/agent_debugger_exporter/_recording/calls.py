@@ -37,7 +37,7 @@ class Call:
         self._keeps_output = self._step.span.is_recording() and captures_content()
         self._items: list[Any] = []
         self._size = 0
-        self.running = OwnContext()
+        self.running = OwnContext(self._step)
         with self.running:
             self._step.enter()
 

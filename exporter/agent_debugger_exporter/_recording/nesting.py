@@ -44,14 +44,17 @@ def _entries() -> tuple[_Entry, ...]:
 class OwnContext:
     """For code that is suspended and resumed: inside each `with`, the context is as that code last left it."""
 
-    def __init__(self) -> None:
+    def __init__(self, owner: object) -> None:
+        self._owner = owner
         self._other = context.get_current()
 
     def __enter__(self) -> None:
         self._swap()
 
-    def __exit__(self, *_: object) -> None:
-        self._swap()
+    def __exit__(self, kind: object, *_: object) -> None:
+        # The garbage collector closes an abandoned coroutine in the middle of unrelated code.
+        if kind is not GeneratorExit or any(entry.owner is self._owner for entry in _entries()):
+            self._swap()
 
     def _swap(self) -> None:
         other, self._other = self._other, context.get_current()

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from agent_debugger_exporter._client.binding import route
 from agent_debugger_exporter._client.requests import Json, Request, known, path, post
 from agent_debugger_exporter._client.routes.fields import Outcome, StepFields, StepType, Time, zoned
-from agent_debugger_exporter._recording.values import without_none
+from agent_debugger_exporter._recording.values import encoded, plain, without_none
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -46,19 +46,20 @@ class IngestRoutes:
             "metadata": metadata,
             "started_at": zoned(started_at),
         }
-        return post("/api/ingest/run", body, repeatable=True).then(lambda answer: answer["run_id"])
+        return post("/api/ingest/run", body, repeatable=True).giving("run_id")
 
     @route
     def add_step(self, run_id: str, type: StepType, name: str, **fields: Unpack[StepFields]) -> Request[str]:
         """Gives the step's id."""
         step = _step(run_id, {"type": type, "name": name} | known(fields, StepFields))
-        return post("/api/ingest/step", step, repeatable=True).then(lambda answer: answer["step_id"])
+        return post("/api/ingest/step", step, repeatable=True).giving("step_id")
 
     @route
     def add_steps(self, run_id: str, steps: Iterable[Mapping[str, Any]]) -> Request[list[str]]:
         """All or none. Each has `type`, `name` and any other argument of `add_step`. Gives their ids."""
-        body = {"steps": [_step(run_id, step) for step in steps]}
-        return post("/api/ingest/steps", body, repeatable=True).then(lambda answer: answer["step_ids"])
+        # The limits on a value hold for each step, not for all together.
+        body = encoded({"steps": [plain(_step(run_id, step)) for step in steps]}).encode()
+        return post("/api/ingest/steps", body, repeatable=True).giving("step_ids")
 
     @route
     def complete_run(
