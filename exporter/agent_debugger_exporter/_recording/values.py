@@ -148,4 +148,8 @@ def _cut(text: str, length: int) -> str:
 
 
 def _without_surrogates(text: str) -> str:
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    try:
+        text.encode()  # Much faster than searching.
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
