@@ -1,10 +1,7 @@
 """Gets steps' payloads back from the record."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
-
-from cachetools import LRUCache
 
 from agent_debugger.debug.transcript import Transcript
 from agent_debugger.dialects.reader import read_span
@@ -27,7 +24,7 @@ class Payloads:
 
     def __init__(self, journal: Journal, run_id: str) -> None:
         self._record = RunRecord(journal, run_id)
-        self._recent: LRUCache[str, tuple[Span, Reading]] = LRUCache(_KEPT_SPANS)
+        self._recent: dict[str, tuple[Span, Reading]] = {}
 
     @cached_property
     def _transcript(self) -> Transcript:
@@ -37,10 +34,13 @@ class Payloads:
         """One span, as it was sent. It is empty if it was erased meanwhile."""
         if address is None:
             return Span(id=""), Reading()
-        if address.span_id not in self._recent:
+        if not (found := self._recent.pop(address.span_id, None)):
             span = self._record.span(address) or Span(id=address.span_id)
-            self._recent[address.span_id] = span, read_span(span)
-        return self._recent[address.span_id]
+            found = span, read_span(span)
+        self._recent[address.span_id] = found
+        if len(self._recent) > _KEPT_SPANS:
+            del self._recent[next(iter(self._recent))]
+        return found
 
     def reading(self, row: StepRow) -> Reading:
         """The step's content, with its gaps filled from its twins and from the messages around it."""
@@ -49,7 +49,7 @@ class Payloads:
         has_other_sources = sources.twins or sources.tools_in or sources.asked_in or sources.answered_in
         if reading.native or (reading.turn is None and not has_other_sources):
             return reading
-        reading = replace(reading)
+        reading = reading.copy()
         for address in sources.twins:
             twin = self.recorded(address)[1]
             for name in _FILLED_FROM_TWINS:

@@ -28,7 +28,7 @@ class RunClaims:
     metadata: dict[str, Any] | None = None
 
 
-@dataclass(slots=True)
+@dataclass
 class Reading:
     """Each dialect fills in what the ones before it left unset."""
 
@@ -70,6 +70,12 @@ class Reading:
     timed: bool = True
     # A transcript's turn holds only the messages since the turn before.
     turn: int | None = None
+
+    def copy(self) -> "Reading":
+        """A shallow one, in a tenth of the time of `dataclasses.replace`."""
+        copy = object.__new__(Reading)
+        copy.__dict__ = self.__dict__.copy()
+        return copy
 
     def recognise(self, kind: Kind | None) -> None:
         if kind and self.kind == "other":

@@ -85,7 +85,7 @@ def read_usage(counts: Mapping[str, Any]) -> Usage:
     """From counts under any of their usual names, flat or one level deep."""
     if not counts:
         return NO_USAGE
-    flat = dict(counts)
+    flat = {name: value for name, value in counts.items() if value is not None}
     for name, details in counts.items():
         if isinstance(details, dict | str):
             flat |= {f"{name}.{key}": value for key, value in mapping(details).items()}

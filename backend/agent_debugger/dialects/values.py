@@ -14,6 +14,7 @@ from agent_debugger.model.native import MAX_TOKENS
 # What senders write in place of content that they were told not to capture.
 HIDDEN = frozenset({"__REDACTED__", "<REDACTED>", "[REDACTED]", "<elided>", "<not specified>", "redacted-by-litellm"})
 
+_MAY_BE_ENCODED = re.compile(r'["(]|\s*[\[{]')
 _PYTHON_CONTAINER = re.compile(r"[\[({]+['\"]|\(\)$")
 _LONGEST_PYTHON_LITERAL = 2 << 20
 _LONGEST_REMEMBERED = 200_000
@@ -48,14 +49,16 @@ def take(source: dict[str, Any], *keys: str) -> Any:
 
 
 def text(value: Any) -> str | None:
-    if value is None or value == "" or (isinstance(value, str) and value in HIDDEN):
-        return None
-    return as_text(value)
+    if isinstance(value, str):
+        return value if value and value not in HIDDEN else None
+    return None if value is None else as_text(value)
 
 
 def parsed(value: Any) -> Any:
     """Undoes a sender's encoding of a value: as JSON, as JSON twice, or as Python's repr."""
-    if isinstance(value, str) and value.startswith('"'):
+    if not isinstance(value, str) or not _MAY_BE_ENCODED.match(value):
+        return value
+    if value.startswith('"'):
         with suppress(ValueError):
             value = loads(value)
     value = decoded(value)

@@ -57,7 +57,6 @@ def to_span(span: trace_pb2.Span, resource: dict[str, Any], scope: str) -> Span:
         resource=resource,
         scope=scope,
         dropped=span.dropped_attributes_count + span.dropped_events_count,
-        size=span.ByteSize(),
         serves_remote_parent=span.kind in _SERVING_KINDS
         or bool(span.flags & trace_pb2.SPAN_FLAGS_CONTEXT_IS_REMOTE_MASK),
     )

@@ -75,23 +75,29 @@ class RunRecord:
         for chunk in self.chunks(self._journal.chunk_ids(self._run_id)):
             yield from (otlp_values.to_span(*copy) for copies in chunk.spans.values() for copy in copies)
 
-    def span(self, address: SpanAddress) -> Span | None:
-        """The span's latest copy with its logs among its events, or what its logs alone tell."""
-        copies: list[Span] = []
+    def span(self, address: SpanAddress, sized: bool = False) -> Span | None:
+        """The span's latest copy with its logs among its events, or what its logs alone tell.
+
+        Its size is known only if asked for, since protobuf serialises a message to measure it.
+        """
+        copies: list[tuple[Span, Any]] = []
         log_groups: list[list[_Recorded]] = []
         for chunk in self._chunks_of(address):
-            copies += [otlp_values.to_span(*each) for each in chunk.spans.get(address.span_id, ())]
+            copies += [(otlp_values.to_span(*each), each.item) for each in chunk.spans.get(address.span_id, ())]
             if address.span_id in chunk.logs:
                 log_groups.append(chunk.logs[address.span_id])
         logs = _without_resends(log_groups)
         if not copies and not logs:
             return None
+        sent = [each.item for each in logs]
         if copies:
-            span = max(reversed(copies), key=_finality)
+            span, item = copies[0] if len(copies) == 1 else max(reversed(copies), key=lambda copy: _finality(copy[0]))
+            sent.append(item)
             span.events += [otlp_values.to_event(each.item) for each in logs]
         else:
             span = _from_logs(address.span_id, logs)
-        span.size += sum(each.item.ByteSize() for each in logs)
+        if sized:
+            span.size = sum(item.ByteSize() for item in sent)
         return span
 
     def _chunks_of(self, address: SpanAddress) -> list[OpenChunk]:

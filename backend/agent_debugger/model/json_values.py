@@ -34,7 +34,7 @@ def loads(text: bytes | str) -> Any:
     except ValueError as error:
         too_long = "integer string conversion" in str(error)
         raise BadJson("it holds an integer of over 4,300 digits" if too_long else str(error)) from None
-    if _brackets(text) > MAX_DEPTH and _is_deeper_than(value, MAX_DEPTH):
+    if len(text) > 2 * MAX_DEPTH and _brackets(text) > MAX_DEPTH and _is_deeper_than(value, MAX_DEPTH):
         raise _too_deep()
     return value
 

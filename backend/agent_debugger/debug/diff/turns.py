@@ -9,6 +9,8 @@ from agent_debugger.index.facts import tool_calls
 from agent_debugger.model.json_values import canonical
 from agent_debugger.model.messages import Media, Message, Part, Reasoning, Text, ToolCall, ToolResponse
 
+Item = dict[str, Any]
+
 _VOLATILE_KEYS = frozenset({"id", "call_id", "tool_use_id", "signature", "encrypted_content"})
 
 
@@ -16,19 +18,17 @@ def context_change(context: list[Message], before: Reading) -> dict[str, Any]:
     """What the context gained and lost. The model's last reply was compared as its output, and is not new."""
     gained, lost = _gained_and_lost(context, before.context())
     parts = _in_call_order([(message.role, part) for message in gained for part in message.parts], before)
-    unseen = _items([("assistant", part) for message in before.replies for part in message.parts])
-    had_reply, new = bool(unseen), []
-    for item in _items(parts):
-        if item in unseen:
-            unseen.remove(item)
-        else:
-            new.append(item)
+    said = [("assistant", part) for message in before.replies for part in message.parts]
+    had_reply = any(not isinstance(part, Reasoning) for _, part in said)
+    if parts[: len(said)] == said:  # The usual case.
+        parts, said = parts[len(said) :], []
+    new, missed = _unmatched(_items(parts), _items(said))
     change: dict[str, Any] = {
         "context": {"new": new, "dropped": _items([(each.role, part) for each in lost for part in each.parts])}
     }
     # Some dialects leave tool calls out of later contexts, so only a reply in words is missed.
     if had_reply and not tool_calls(before.replies):
-        change["previous_reply"] = "left out" if unseen else "in the context"
+        change["previous_reply"] = "left out" if missed else "in the context"
     return change
 
 
@@ -39,6 +39,17 @@ def output_of(replies: list[Message]) -> dict[str, Any]:
         "text": "\n".join(part.content for part in parts if isinstance(part, Text)).strip() or None,
         "other": [_item("assistant", part) for part in parts if isinstance(part, Media | dict)],
     }
+
+
+def _unmatched(items: list[Item], others: list[Item]) -> tuple[list[Item], list[Item]]:
+    """What is left of each, once equal ones are taken out of both."""
+    left, others = [], list(others)
+    for item in items:
+        if item in others:
+            others.remove(item)
+        else:
+            left.append(item)
+    return left, others
 
 
 def _gained_and_lost(now: list[Message], earlier: list[Message]) -> tuple[list[Message], list[Message]]:
@@ -70,12 +81,12 @@ def _in_call_order(parts: list[tuple[str, Part]], before: Reading) -> list[tuple
     return ordered
 
 
-def _items(parts: list[tuple[str, Part]]) -> list[dict[str, Any]]:
+def _items(parts: list[tuple[str, Part]]) -> list[Item]:
     """Reasoning is left out: it differs in every run, and only some dialects record it."""
     return [_item(role, part) for role, part in parts if not isinstance(part, Reasoning)]
 
 
-def _item(role: str, part: Part) -> dict[str, Any]:
+def _item(role: str, part: Part) -> Item:
     match part:
         case Text() | Reasoning():
             return {role: part.content.strip()}

@@ -29,12 +29,17 @@ class _Recent:
         self._messages: dict[tuple[bytes, str], list[Message]] = {}
         self._size = 0
 
-    def read(self, raw: bytes, default_role: str) -> list[Message]:
-        if (messages := self._messages.get((raw, default_role))) is None:
-            if self._size > _REMEMBERED_BYTES:
-                self._messages, self._size = {}, 0
-            messages = self._messages[raw, default_role] = read_message(loads(raw), default_role)
-            self._size += len(raw) + 500  # The objects around the text count too.
+    def read(self, raws: Iterable[bytes], default_role: str) -> list[Message]:
+        messages: list[Message] = []
+        for raw in raws:
+            messages += self._messages.get((raw, default_role)) or self._read_anew(raw, default_role)
+        return messages
+
+    def _read_anew(self, raw: bytes, default_role: str) -> list[Message]:
+        if self._size > _REMEMBERED_BYTES:
+            self._messages, self._size = {}, 0
+        messages = self._messages[raw, default_role] = read_message(loads(raw), default_role)
+        self._size += len(raw) + 500  # The objects around the text count too.
         return messages
 
 
@@ -47,7 +52,7 @@ def read_conversation(value: Any, reading: Reading, default_role: str = "user") 
         return []
     if isinstance(value, str) and _LIST_OF_OBJECTS.match(value):
         try:
-            messages = _joined([_recent.read(bytes(raw), default_role) for raw in _split(value)])
+            messages = _joined(_recent.read(map(bytes, _split(value)), default_role))
         except (ValueError, RecursionError):
             value = _salvaged(value, reading)
         else:
@@ -55,7 +60,7 @@ def read_conversation(value: Any, reading: Reading, default_role: str = "user") 
     elif isinstance(value, str):
         value = _structured_or_text(value)
     raws = value if isinstance(value, list) else [value]
-    return _joined(_recent.read(dumps(raw), default_role) for raw in raws)
+    return _joined(_recent.read(map(dumps, raws), default_role))
 
 
 def _structured_or_text(value: str) -> Any:
@@ -75,9 +80,8 @@ def _is_just_data(messages: list[Message]) -> bool:
     return all(isinstance(part, dict) and "type" not in part for part in messages[0].parts)
 
 
-def _joined(groups: Iterable[list[Message]]) -> list[Message]:
+def _joined(messages: list[Message]) -> list[Message]:
     """An item is one turn with what its author said just before or after it."""
-    messages = [message for group in groups for message in group]
     if Item not in map(type, messages):
         return messages
     turns: list[list[Message]] = []

@@ -9,11 +9,14 @@ from agent_debugger.model.json_values import as_text, canonical
 _BLOCK_KEYS = frozenset({"type", "text", "json", "cache_control", "annotations", "_meta", "meta"})
 _MCP_KEYS = frozenset({"content", "isError", "is_error", "structuredContent", "structured_content", "_meta", "meta"})
 _CALL_KEYS = frozenset({"args", "kwargs", "sanitize_inputs_outputs"})
+_ENVELOPE_KEYS = frozenset({"args", "input_str"})
 _SEARCHED_LEVELS = 5
 
 
 def bare_arguments(value: Any) -> Any:
     value = parsed(value)
+    if not isinstance(value, dict) or _ENVELOPE_KEYS.isdisjoint(value):
+        return value
     match value:
         case {"args": list(positional), "kwargs": dict(named)} if value.keys() <= _CALL_KEYS:
             if not positional:
@@ -40,12 +43,12 @@ def argument_values(arguments: Any) -> list[str]:
 
 def bare_result(value: Any, depth: int = 0) -> Any:
     value = parsed(value)
-    if depth > _SEARCHED_LEVELS:
+    if depth > _SEARCHED_LEVELS or not isinstance(value, (dict, list)):
         return value
     match value:
         case [{"text": inner} as block] | [{"json": inner} as block] if _is_block(block):
             return bare_result(inner, depth + 1)
-        case {"content": [dict(block)]} if value.keys() <= _MCP_KEYS and _is_block(block):
+        case {"content": [dict(block)]} if _MCP_KEYS.issuperset(value) and _is_block(block):
             return bare_result([block], depth + 1)
         case {"output": inner, "kwargs": dict(), **rest} if not rest:
             return bare_result(inner, depth + 1)

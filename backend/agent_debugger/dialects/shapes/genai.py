@@ -8,22 +8,24 @@ from agent_debugger.model.messages import Media, Part, Reasoning, Text, ToolCall
 
 
 def part(raw: dict[str, Any]) -> Part | None:
-    match raw.get("type"), raw:
-        case "text", {"content": str(content)}:
+    # Guards and no mapping patterns, which take several times as long: every message comes through here.
+    content = raw.get("content")
+    match raw.get("type"):
+        case "text" if isinstance(content, str):
             return Text(content)
-        case "reasoning" | "thinking", {"content": str(content)}:
+        case "reasoning" | "thinking" if isinstance(content, str):
             return Reasoning(content)
-        case "tool_call", {"name": str(name)}:
+        case "tool_call" if isinstance(name := raw.get("name"), str):
             return ToolCall(text(raw.get("id")), name, decoded(first(raw, "arguments", "args")))
-        case "tool_call_response", _:
+        case "tool_call_response":
             return ToolResponse(text(raw.get("id")), first(raw, "response", "result"), text(raw.get("name")))
-        case "blob" | "binary", {"content": str(content)}:
+        case "blob" | "binary" if isinstance(content, str):
             return Media("blob", *_media_kind(raw), content=content)
-        case "uri", {"uri": str(uri)}:
+        case "uri" if isinstance(uri := raw.get("uri"), str):
             return Media("uri", *_media_kind(raw), uri=uri)
-        case "file", {"file_id": str(file_id)}:
+        case "file" if isinstance(file_id := raw.get("file_id"), str):
             return Media("file", *_media_kind(raw), file_id=file_id)
-        case "image-url" | "audio-url" | "video-url" | "document-url" as kind, {"url": str(url)}:
+        case "image-url" | "audio-url" | "video-url" | "document-url" as kind if isinstance(url := raw.get("url"), str):
             return Media("uri", kind.removesuffix("-url"), uri=url)
     return None
 

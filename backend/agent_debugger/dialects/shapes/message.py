@@ -25,7 +25,6 @@ _BESIDE_CONTENT = frozenset(
     {"content", "name", "id", "model", "usage", "refusal", "finish_reason", "stop_reason", "reasoning"}
 )
 _GENAI_KEYS = frozenset({"role", "parts", "name", "finish_reason"})
-_NOTHING = Text("")
 
 
 class Item(Message):
@@ -36,11 +35,13 @@ def read_parts(raw: Any) -> list[Part]:
     if raw is None or raw == "":
         return []
     parts = map(_part, raw if isinstance(raw, list) else [raw])
-    return [part for part in parts if part != _NOTHING]
+    return [part for part in parts if not isinstance(part, Text) or part.content]
 
 
 def read_message(raw: Any, default_role: str) -> list[Message]:
     """Usually one message. Tool results are split from whatever else shares a message with them."""
+    if isinstance(raw, dict) and "parts" in raw and raw.keys() <= _GENAI_KEYS:  # The usual case, before the slow ones.
+        return _messages_of(raw, default_role)
     match raw:
         case [str(speaker), content] if speaker in _SPEAKERS:
             raw = {"role": speaker, "content": content}
@@ -54,22 +55,26 @@ def read_message(raw: Any, default_role: str) -> list[Message]:
             return [Message(default_role, read_parts(raw))]
     if _MESSAGE_KEYS.isdisjoint(raw) and not _is_bare_content(raw):
         return [_item(raw, default_role)]
+    return _messages_of(raw, default_role)
 
+
+def _messages_of(raw: dict[str, Any], default_role: str) -> list[Message]:
     role = text(raw.get("role")) or default_role
     role = role.lower().removeprefix("messagerole.")
     role = _ROLES.get(role, role)
     name = text(raw.get("name"))
     parts = _parts_of(raw)
-    if role == "tool" and not any(isinstance(part, ToolCall | ToolResponse) for part in parts):
+    kinds = set(map(type, parts))
+    if role == "tool" and kinds.isdisjoint((ToolCall, ToolResponse)):
         return [Message(role, [_whole_message_as_result(raw, parts, name)])]
 
-    if parts and all(isinstance(part, Reasoning) for part in parts):
+    if kinds == {Reasoning}:
         return [Item(role, parts)]
     finish_reason = text(first(raw, "finish_reason", "stop_reason"))
+    if ToolResponse not in kinds or role == "tool":
+        return [Message(role, parts, name, finish_reason)]
     groups = groupby(parts, key=lambda part: "tool" if isinstance(part, ToolResponse) else role)
-    return [Message(each, list(group), name, finish_reason) for each, group in groups] or [
-        Message(role, [], name, finish_reason)
-    ]
+    return [Message(each, list(group), name, finish_reason) for each, group in groups]
 
 
 def is_message(raw: Any) -> bool:

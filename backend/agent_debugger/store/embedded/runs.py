@@ -18,7 +18,7 @@ from agent_debugger.model.steps import Step, StepRow
 from agent_debugger.model.times import LATEST_NS, to_ns
 from agent_debugger.store.embedded import tables
 from agent_debugger.store.embedded.database import Database
-from agent_debugger.store.embedded.tables import RUN_COLUMNS, RUN_FIELDS, STEP_COLUMNS, STEP_FIELDS, Columns
+from agent_debugger.store.embedded.tables import RUN_COLUMNS, RUN_FIELDS, STEP_COLUMNS, Columns
 from agent_debugger.store.protocols import RunPage, RunVersion
 
 _SCHEMA = f"""
@@ -28,6 +28,7 @@ _SCHEMA = f"""
 _CURSOR = re.compile("([0-9a-f]{16})-([0-9]{1,19})-([0-9a-f]{32})")
 _EQUAL_FILTERS = ("agent", "outcome", "session_id", "user_id", "version", "prompt_version", "service", "environment")
 _LIST_FILTERS = {"model": "models", "tool": "tools", "tag": "tags"}
+_INDEX = "row_number() OVER (PARTITION BY run_id ORDER BY begins) - 1"
 _LISTED = "IN (SELECT unnest(string_split(?, ',')))"
 
 
@@ -99,33 +100,35 @@ class DuckdbRuns:
         return [run_id for (run_id,) in self._query(f"SELECT id FROM runs WHERE {conditions}", values)]
 
     def steps(self, run_id: str, offset: int = 0, limit: int | None = None) -> list[Step]:
-        rows = self._steps_in_order(STEP_FIELDS, run_id, offset, limit)
-        return [tables.to_step(row, index) for index, row in enumerate(rows, offset)]
+        return list(map(tables.to_step, self._steps_in_order(tables.step_json("position"), run_id, offset, limit)))
 
     def step_rows(self, run_id: str, offset: int = 0, limit: int | None = None) -> list[StepRow]:
-        rows = self._steps_in_order(STEP_COLUMNS, run_id, offset, limit)
-        return [tables.to_step_row(row, index) for index, row in enumerate(rows, offset)]
+        return list(
+            map(tables.to_step_row, self._steps_in_order(tables.step_row_json("position"), run_id, offset, limit))
+        )
 
     def find_steps(self, step_ids: Collection[str]) -> dict[str, StepRow]:
         valid = {step_id: parts[0] for step_id in step_ids if (parts := split_step_id(step_id))}
         rows = self._query(
-            f"""SELECT {tables.names(STEP_COLUMNS)}, row_number() OVER (PARTITION BY run_id ORDER BY begins) - 1
-            FROM steps WHERE run_id {_LISTED} QUALIFY id {_LISTED}""",
+            f"""SELECT id, to_json({tables.step_row_json("position")})
+            FROM (SELECT *, {_INDEX} AS position FROM steps WHERE run_id {_LISTED} QUALIFY id {_LISTED})""",
             [",".join(set(valid.values())), ",".join(valid)],
         )
-        return {row[0]: tables.to_step_row(row, row[-1]) for row in rows}
+        return {step_id: tables.to_step_row(row) for step_id, row in rows}
 
     def calls_answered_by(self, response_ids: Collection[str], since: int, until: int) -> list[StepRow]:
         rows = self._query(
-            f"""SELECT {tables.names(STEP_COLUMNS)} FROM steps
+            f"""SELECT to_json({tables.step_row_json("0")}) FROM steps
             WHERE begins BETWEEN ? AND ? AND response_id IN (SELECT unnest(from_json(?, '["VARCHAR"]')))""",
             [since, until, as_text(list(response_ids))],
         )
-        return [tables.to_step_row(row, 0) for row in rows]
+        return [tables.to_step_row(row) for (row,) in rows]
 
-    def _steps_in_order(self, columns: Columns, run_id: str, offset: int, limit: int | None) -> list[Any]:
-        query = f"SELECT {tables.names(columns)} FROM steps WHERE run_id = ? ORDER BY begins LIMIT ? OFFSET ?"
-        return self._query(query, [run_id, limit, offset])
+    def _steps_in_order(self, shape: str, run_id: str, offset: int, limit: int | None) -> list[str]:
+        query = f"""SELECT to_json({shape}) FROM (
+            SELECT *, {_INDEX} AS position FROM steps WHERE run_id = ? ORDER BY begins LIMIT ? OFFSET ?
+        ) ORDER BY position"""
+        return [row for (row,) in self._query(query, [run_id, limit, offset])]
 
     def _query(self, query: str, values: list[Any]) -> list[Any]:
         with self._database.cursor() as cursor:

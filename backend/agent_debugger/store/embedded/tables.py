@@ -1,7 +1,7 @@
 """How runs and steps lie in DuckDB: one column for each field, written as Arrow batches."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC
 from typing import Any
 
@@ -10,7 +10,7 @@ from arro3.core import Array, DataType, Table
 
 from agent_debugger.model.json_values import as_text, loads
 from agent_debugger.model.runs import Run
-from agent_debugger.model.steps import Notice, Sources, Step, StepRow
+from agent_debugger.model.steps import Notice, Step, StepRow
 from agent_debugger.model.times import to_ns
 
 
@@ -21,6 +21,7 @@ class ColumnType:
     store: Callable[[Any], Any] | None = None
     load: Callable[[Any], Any] | None = None
     cast: str = "{}"
+    in_json: str = "{}"
 
 
 TEXT = ColumnType("VARCHAR", DataType.string())
@@ -33,11 +34,12 @@ TIME = ColumnType(
     store=lambda moment: moment and to_ns(moment) // 1000,
     load=lambda moment: moment and moment.replace(tzinfo=UTC),
     cast="make_timestamp({})",
+    in_json="strftime({}, '%Y-%m-%dT%H:%M:%S.%fZ')",
 )
 TEXTS = ColumnType("VARCHAR[]", DataType.string(), store=as_text, cast="from_json({}, '[\"VARCHAR\"]')")
 OBJECT = ColumnType("VARCHAR", DataType.string(), store=as_text, load=loads)
-NOTICES = ColumnType("VARCHAR", DataType.string(), store=as_text, load=msgspec.json.Decoder(list[Notice]).decode)
-SOURCES = ColumnType("VARCHAR", DataType.string(), store=as_text, load=msgspec.json.Decoder(Sources).decode)
+STRUCTURE = ColumnType("VARCHAR", DataType.string(), store=as_text, in_json="{}::JSON")
+NOTICES = replace(STRUCTURE, load=msgspec.json.Decoder(list[Notice]).decode)
 
 Columns = dict[str, ColumnType]
 
@@ -61,6 +63,7 @@ RUN_FIELDS: Columns = {
     "warnings": NOTICES,
 }
 RUN_COLUMNS: Columns = RUN_FIELDS | {"listed_at": COUNT, "metadata_pairs": TEXTS}
+_RUN_CONVERSIONS = [(name, kind.load) for name, kind in RUN_FIELDS.items() if kind.load]
 
 STEP_FIELDS: Columns = {
     **_all(TEXT, "id run_id parent_id type name agent status error gist linked_run_id"),
@@ -70,7 +73,7 @@ STEP_FIELDS: Columns = {
     **_all(COUNT, "size_bytes context_window"),
     "warnings": NOTICES,
 }
-_BESIDE_STEP: Columns = {"begins": COUNT, "settles": COUNT, "sources": SOURCES, "response_id": TEXT}
+_BESIDE_STEP: Columns = {"begins": COUNT, "settles": COUNT, "sources": STRUCTURE, "response_id": TEXT}
 STEP_COLUMNS: Columns = STEP_FIELDS | _BESIDE_STEP
 
 
@@ -107,15 +110,27 @@ def step_batch(rows: Sequence[StepRow]) -> Table:
 
 
 def to_run(row: Sequence[Any]) -> Run:
-    return Run(**_run_fields(row))
+    fields = dict(zip(RUN_FIELDS, row, strict=False))
+    for name, convert in _RUN_CONVERSIONS:
+        fields[name] = convert(fields[name])
+    return Run(**fields)
 
 
-def to_step(row: Sequence[Any], index: int) -> Step:
-    return Step(index=index, **_step_fields(row))
+def step_json(index: str) -> str:
+    """Selects a Step as JSON, which msgspec turns into the object several times faster than Python does a row."""
+    return f"{{'index': {index}, {_members(STEP_FIELDS)}}}"
 
 
-def to_step_row(row: Sequence[Any], index: int) -> StepRow:
-    return StepRow(to_step(row, index), **_beside_step(row[len(STEP_FIELDS) :]))
+def step_row_json(index: str) -> str:
+    return f"{{'step': {step_json(index)}, {_members(_BESIDE_STEP)}}}"
+
+
+to_step = msgspec.json.Decoder(Step).decode
+to_step_row = msgspec.json.Decoder(StepRow).decode
+
+
+def _members(columns: Columns) -> str:
+    return ", ".join(f"'{name}': " + kind.in_json.format(f'"{name}"') for name, kind in columns.items())
 
 
 def _is_filterable(value: Any) -> bool:
@@ -128,19 +143,3 @@ def _batch(columns: Columns, values: dict[str, list[Any]]) -> Table:
         stored = list(map(kind.store, values[name])) if kind.store else values[name]
         arrays[name] = Array(stored, kind.arrow)
     return Table.from_pydict(arrays)
-
-
-def _loader(columns: Columns) -> Callable[[Sequence[Any]], dict[str, Any]]:
-    """Reads the start of a row. Most columns need no conversion, so only those that do are visited."""
-    converted = [(name, kind.load) for name, kind in columns.items() if kind.load]
-
-    def load(row: Sequence[Any]) -> dict[str, Any]:
-        fields = dict(zip(columns, row, strict=False))
-        for name, convert in converted:
-            fields[name] = convert(fields[name])
-        return fields
-
-    return load
-
-
-_run_fields, _step_fields, _beside_step = _loader(RUN_FIELDS), _loader(STEP_FIELDS), _loader(_BESIDE_STEP)
