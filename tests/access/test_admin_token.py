@@ -135,3 +135,11 @@ def test_off_loopback_a_token_is_made_printed_once_and_kept(new_server):
     server.start()
     assert detail(server.send("GET", "/api/runs"), 401)
     assert detail(server.send("GET", "/api/runs", headers=bearer(token)), 401)
+
+
+def test_only_a_visitor_who_is_signed_in_gets_a_head_start_on_a_diff(visitor):
+    query = f"?a={'a' * 32}&b={'b' * 32}"
+    assert "link" not in visitor.get(f"/diff{query}").headers
+    visitor.post("/api/session", json={"token": ADMIN}).raise_for_status()
+    assert visitor.get(f"/diff{query}").headers["link"].startswith(f"</api/diff{query}>")
+    assert "link" not in visitor.get("/diff?a=>%0d%0a&b=b").headers

@@ -119,3 +119,11 @@ def test_a_link_opens_on_its_row_of_a_long_diff(page, server):
     assert page.locator(".diff-row").count() < 100
     page.keyboard.press("k")
     expect(selected).to_contain_text("step_1199")
+
+
+def test_a_diff_is_asked_for_before_the_page_loads_and_only_once(page, server, refunds):
+    rows = open_diff(page, server, *refunds)
+    expect(rows).to_be_visible()
+    asked = page.evaluate("performance.getEntriesByType('resource').filter((each) => each.name.includes('/api/diff'))")
+    assert [each["initiatorType"] for each in asked] != ["fetch"]
+    assert len(asked) == 1

@@ -41,9 +41,11 @@ class Divergence:
 class Diff:
     """`identical` speaks of the steps; `run_changes` compares how the two runs ended, and `setup_changes` their
     models, system prompts, tool definitions and settings. `first_action_divergence` is the first difference in what
-    was done (which tool, with which arguments), whatever was said.
+    was done (which tool, with which arguments), whatever was said. `a` and `b` are the runs as they were compared.
     """
 
+    a: Run
+    b: Run
     identical: bool
     rows: list[DiffRow]
     first_divergence: Divergence | None

@@ -37,9 +37,7 @@ export function isContainer(value: unknown): value is Record<string, unknown> {
 }
 
 export function parseWithPayloads(text: string): unknown {
-  const answer = parseExactly(text);
-  restoreOwnNumbers(answer);
-  return answer;
+  return parseExactly(text, false);
 }
 
 /** The object or array that a string holds as JSON; any other value as it is. */
@@ -48,7 +46,7 @@ export function decoded(value: unknown): unknown {
   try {
     // Marking would turn `{1.0: 2}`, which is no JSON, into JSON.
     JSON.parse(value);
-    return parseExactly(value);
+    return parseExactly(value, true);
   } catch {
     return value;
   }
@@ -62,25 +60,38 @@ export function asText(value: unknown, indent?: number): string {
 const MARK = `#${Math.random().toString(36).slice(2)}#`;
 
 /** A reviver would do the same, but takes several times as long on a large payload. */
-function parseExactly(text: string): unknown {
+function parseExactly(text: string, isRecorded: boolean): unknown {
   const marked = JSON.rawJSON ? withMarkedNumbers(text) : text;
-  return marked.length === text.length ? JSON.parse(text) : withExactNumbers(JSON.parse(marked));
+  return marked.length === text.length ? JSON.parse(text) : withoutMarks(JSON.parse(marked), isRecorded, new Map());
 }
 
 function withMarkedNumbers(json: string): string {
-  const token = /"|-?\d[\d.eE+-]*/g;
-  let marked = "";
+  const pieces = [];
   let copied = 0;
-  for (let match = token.exec(json); match; match = token.exec(json)) {
-    const [source] = match;
-    if (source === '"') {
-      token.lastIndex = endOfString(json, match.index);
-    } else if (source !== String(Number(source))) {
-      marked += `${json.slice(copied, match.index)}"${MARK}${source}"`;
-      copied = token.lastIndex;
+  for (let at = 0; at < json.length; ) {
+    const character = json.charAt(at);
+    if (character === '"') {
+      at = endOfString(json, at);
+    } else if (character === "-" || (character >= "0" && character <= "9")) {
+      const source = numberAt(json, at);
+      if (source !== String(Number(source))) {
+        pieces.push(json.slice(copied, at), `"${MARK}${source}"`);
+        copied = at + source.length;
+      }
+      at += source.length;
+    } else {
+      at++;
     }
   }
-  return marked + json.slice(copied);
+  return pieces.join("") + json.slice(copied);
+}
+
+const REST_OF_NUMBER = /[\d.eE+-]*/y;
+
+function numberAt(json: string, start: number): string {
+  REST_OF_NUMBER.lastIndex = start;
+  REST_OF_NUMBER.test(json);
+  return json.slice(start, REST_OF_NUMBER.lastIndex);
 }
 
 function endOfString(json: string, start: number): number {
@@ -95,24 +106,24 @@ function isEscaped(json: string, position: number): boolean {
   return backslashes % 2 === 1;
 }
 
-function withExactNumbers(value: unknown): unknown {
-  if (typeof value === "string") return value.startsWith(MARK) ? JSON.rawJSON?.(value.slice(MARK.length)) : value;
+/** Changes the value in place. Exact numbers are slow to make, so equal ones are shared through `made`. */
+function withoutMarks(value: unknown, isRecorded: boolean, made: Map<string, unknown>): unknown {
+  if (typeof value === "string" && value.startsWith(MARK)) {
+    const source = value.slice(MARK.length);
+    if (!isRecorded) return Number(source);
+    if (!made.has(source)) made.set(source, JSON.rawJSON?.(source));
+    return made.get(source);
+  }
   if (Array.isArray(value)) {
-    for (let position = 0; position < value.length; position++) value[position] = withExactNumbers(value[position]);
-    return value;
+    for (let at = 0; at < value.length; at++) value[at] = withoutMarks(value[at], isRecorded, made);
+  } else if (typeof value === "object" && value !== null) {
+    const fields = value as Record<string, unknown>;
+    for (const key in fields) {
+      const field = fields[key];
+      const mayHoldMark = typeof field === "string" || (typeof field === "object" && field !== null);
+      const restored = mayHoldMark ? withoutMarks(field, isRecorded || RECORDED_FIELDS.has(key), made) : field;
+      if (restored !== field) fields[key] = restored;
+    }
   }
-  if (typeof value !== "object" || value === null) return value;
-  const fields = value as Record<string, unknown>;
-  for (const key in fields) fields[key] = withExactNumbers(fields[key]);
-  return fields;
-}
-
-function restoreOwnNumbers(holder: unknown): void {
-  if (!isContainer(holder)) return;
-  for (const key in holder) {
-    const value = holder[key];
-    if (typeof value !== "object" || value === null || RECORDED_FIELDS.has(key)) continue;
-    if (isExactNumber(value)) holder[key] = Number(value.rawJSON);
-    else restoreOwnNumbers(value);
-  }
+  return value;
 }

@@ -124,7 +124,9 @@ function useStepPayload<Answer>(run: Run, path: string) {
 
 export function useDiff(a: Run, b: Run) {
   const path = withParams("/api/diff", { a: a.id, b: b.id });
-  return useUntilChanged([a, b], ["diff", path], (signal) => getWithPayloads<Diff>(path, signal));
+  // The browser may have asked for the diff before it asked for the runs, so the diff says what it compared.
+  const read = (signal: AbortSignal) => getWithPayloads<Diff>(path, signal);
+  return useUntilChanged([a, b], ["diff", path], read, (diff) => [diff.a, diff.b]);
 }
 
 export function useHits(params: Params) {
@@ -155,17 +157,28 @@ export function useQuickHits(q: string) {
  * A read that is repeated only when something has arrived for one of the runs. The revision is not part of the key,
  * or a read that takes longer than the run takes to grow would never be shown.
  */
-function useUntilChanged<Answer>(runs: Run[], queryKey: string[], read: (signal: AbortSignal) => Promise<Answer>) {
-  const revision = runs.map((run) => [run.received_at, run.step_count, run.status]).join();
+export function useUntilChanged<Answer>(
+  runs: Run[],
+  queryKey: string[],
+  read: (signal: AbortSignal) => Promise<Answer>,
+  runsSeenBy: (answer: Answer) => Run[] = () => runs,
+) {
   return useQuery({
     queryKey,
-    queryFn: async ({ signal }) => ({ revision, answer: await read(signal) }),
+    queryFn: async ({ signal }) => {
+      const answer = await read(signal);
+      return { revision: revisionOf(runsSeenBy(answer)), answer };
+    },
     select: ({ answer }) => answer,
     refetchInterval: ({ state }) => {
       if (state.error) return LATE_MS;
-      return state.data?.revision === revision ? false : SOON_MS;
+      return state.data?.revision === revisionOf(runs) ? false : SOON_MS;
     },
     staleTime: Infinity,
     gcTime: 30_000,
   });
+}
+
+function revisionOf(runs: Run[]): string {
+  return runs.map((run) => [run.received_at, run.step_count, run.status]).join();
 }

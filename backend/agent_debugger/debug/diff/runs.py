@@ -29,6 +29,8 @@ def diff_runs(recordings: Recordings, a_id: str, b_id: str) -> Diff:
     found = differences(rows)
     mark_echoes(found)
     return Diff(
+        a=run_a,
+        b=run_b,
         identical=not found,
         rows=[row.shown() for row in rows],
         first_divergence=_described(found[0]) if found else None,
