@@ -52,9 +52,9 @@ $(RUNTIME): pyproject.toml | $(BIN)/pip
 	@$(INSTALL) --editable .
 	@touch $@
 
-$(DEV): pyproject.toml exporter/pyproject.toml | $(BIN)/pip
+$(DEV): pyproject.toml exporter/pyproject.toml examples/requirements.txt | $(BIN)/pip
 	@echo "Installing the Python packages, with those for development"
-	@$(INSTALL) --editable '.[dev]' --editable exporter
+	@$(INSTALL) --editable '.[dev]' --editable exporter --requirement examples/requirements.txt
 	@touch $@ $(RUNTIME)
 
 # Vite needs require() of ES modules, which came with Node 20.19 and 22.12. hatch_build.py asks the same.

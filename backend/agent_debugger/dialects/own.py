@@ -25,7 +25,7 @@ def read(span: Span, reading: Reading) -> None:
     run.tags = _tags(fields.get("tags")) or run.tags
     run.metadata = (run.metadata or {}) | prefixed(fields, "metadata.") or None
     reading.decision = read_decision(on_span)
-    if reading.decision:
+    if reading.decision or flag(on_span.get("event")):
         reading.recognise("event")
 
 

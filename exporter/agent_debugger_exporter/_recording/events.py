@@ -6,9 +6,8 @@ from agent_debugger_exporter._recording.blocks import Block
 from agent_debugger_exporter._recording.steps import Attributes, Step, captures_content
 from agent_debugger_exporter._recording.values import attribute, plain
 
-# The GenAI conventions have no place for an event's input and output, and OpenInference has. A span of no known kind
-# is folded away as plumbing unless it has a decision field, so an event starts with an empty one.
-_EVENT = {"openinference.span.kind": "UNKNOWN", "agent_debugger.reads": "[]"}
+# The GenAI conventions have no place for an event's input and output, and OpenInference has.
+_EVENT = {"openinference.span.kind": "UNKNOWN", "agent_debugger.event": True}
 
 
 class Event(Block):
