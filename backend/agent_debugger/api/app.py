@@ -13,8 +13,26 @@ from agent_debugger.api.dependencies import needs
 from agent_debugger.api.guard import DEV_ORIGINS, Guard
 from agent_debugger.api.listeners import Ports
 from agent_debugger.api.problems import answer_errors_as_problems
-from agent_debugger.api.routes import debug, entrance, files, ingest, maintenance, otlp, replay, runs, settings
+from agent_debugger.api.routes import (
+    annotations,
+    debug,
+    entrance,
+    export,
+    files,
+    ingest,
+    maintenance,
+    narration,
+    otlp,
+    replay,
+    runs,
+    sessions,
+    settings,
+    understanding,
+)
 from agent_debugger.api.uploads import Uploads
+
+_ROUTES = [otlp, ingest, files, entrance, runs, debug, replay, settings, maintenance]
+_ROUTES += [understanding, narration, annotations, export, sessions]
 
 
 def create_app(backend: Backend, ports: Ports) -> FastAPI:
@@ -65,6 +83,6 @@ def _routed_app() -> FastAPI:
         # FastAPI can trace itself to the endpoint in OTEL_* variables, which would be this very server.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for group in (otlp, ingest, files, entrance, runs, debug, replay, settings, maintenance):
+    for group in _ROUTES:
         app.include_router(group.router)
     return app

@@ -10,6 +10,7 @@ from agent_debugger.access.vault import Vault
 from agent_debugger.api.tally import Tally
 from agent_debugger.debug.recordings import Recordings
 from agent_debugger.debug.replay.sessions import Sessions
+from agent_debugger.debug.timelines import Timelines
 from agent_debugger.index.follower import Follower
 from agent_debugger.ingest.limits import NativeLimits
 from agent_debugger.ingest.native import NativeReceiver
@@ -46,7 +47,8 @@ class Backend:
         )
         self.recordings = Recordings(self.store, self.follower)
         self.tally = Tally()
-        self.replays = Sessions(self.recordings)
+        self.timelines = Timelines(self.recordings)
+        self.replays = Sessions(self.timelines)
 
     def check_health(self) -> None:
         """Raises Unavailable. After a failed write, it tries one, so that health returns without any traffic."""
@@ -65,6 +67,7 @@ class Backend:
         run_id = self.recordings.run(given_id).id
         self.native.erase_run(run_id)
         self.follower.catch_up(run_id)
+        self.timelines.forget(run_id)
 
     def close(self) -> None:
         self._opened.close()

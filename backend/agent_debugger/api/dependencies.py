@@ -8,7 +8,7 @@ from fastapi import Depends, Query, Request
 from agent_debugger.access.gate import Permission
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.uploads import Uploads
-from agent_debugger.model.errors import Invalid
+from agent_debugger.model.errors import BadCursor
 from agent_debugger.model.runs import Outcome, RunFilter, RunStatus
 
 COOKIE = "agent_debugger_session"
@@ -82,7 +82,7 @@ async def _offset(cursor: str | None = None) -> int:
         return 0
     if cursor.isascii() and cursor.isdigit() and len(cursor) < 8:
         return int(cursor)
-    raise Invalid("The cursor is not valid. Pass the next_cursor of the previous page, unchanged.")
+    raise BadCursor
 
 
 TheBackend = Annotated[Backend, Depends(_backend)]

@@ -78,7 +78,7 @@ class Payloads:
             **light, **reading.decision, input=reading.input, output=reading.output, metadata=reading.metadata
         )
         if step.caused_by:
-            step.caused_by = [_step_id(step.run_id, cause, reading.native) for cause in step.caused_by]
+            step.caused_by = [ids.cause_id(step.run_id, cause, reading.native) for cause in step.caused_by]
         if reading.native:
             return step
         if step.input is None and (messages := reading.context() if reading.kind == "model" else reading.messages):
@@ -102,16 +102,6 @@ def _arguments(on_span: Any, in_message: Any) -> Any:
 def _result(on_span: Any, in_message: Any) -> Any:
     """Likewise, unless the model was given something else than the tool returned, such as only its start."""
     return in_message if on_span is None or holds(on_span, in_message) else on_span
-
-
-def _step_id(run_id: str, given: str, native: bool) -> str:
-    """A cause may be named by its step id, by its span id or, natively, by the id that the client chose."""
-    if ids.split_step_id(given):
-        return given
-    if native:
-        return ids.step_id(run_id, ids.span_id_for(given))
-    as_span = ids.step_id(run_id, given.lower())
-    return as_span if ids.split_step_id(as_span) else given
 
 
 def _origin(span: Span) -> SpanOrigin:

@@ -31,6 +31,13 @@ class Recordings:
         found = set(self.store.runs.ids(RunFilter(ids=run_ids, all=True)))
         return [run_id for run_id in run_ids if run_id in found]
 
+    def current(self, listed: list[Run]) -> list[Run]:
+        """Runs from a list, which may be a moment behind, as they now are."""
+        for run in listed:
+            self._follower.catch_up(run.id)
+        found = self.store.runs.get([run.id for run in listed])
+        return [found[run.id] for run in listed if run.id in found]
+
     def full_steps(self, run: Run, offset: int, limit: int) -> list[FullStep]:
         """May stop early, to keep a page small."""
         payloads, steps, size = self.payloads(run.id), [], 0

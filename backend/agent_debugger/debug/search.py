@@ -27,11 +27,15 @@ _KINDS: dict[StepType | None, list[str]] = {
 def list_runs(
     store: Store, query: str | None, where: RunFilter, limit: int, cursor: str | None, order: Order = NEWEST_FIRST
 ) -> RunPage:
-    """With a query, the runs that hold each of its words in any of their steps."""
-    if query and query.strip():
-        found = [store.search.run_ids(phrase) for phrase in parse_query(query)]
-        where = replace(where, ids=list(set.intersection(*found)) if found else [])
-    return store.runs.page(where, limit, cursor, order)
+    return store.runs.page(narrowed(store, query, where), limit, cursor, order)
+
+
+def narrowed(store: Store, query: str | None, where: RunFilter) -> RunFilter:
+    """With a query, to the runs that hold each of its words in any of their steps."""
+    if not (query and query.strip()):
+        return where
+    found = [store.search.run_ids(phrase) for phrase in parse_query(query)]
+    return replace(where, ids=list(set.intersection(*found)) if found else [])
 
 
 def search_steps(

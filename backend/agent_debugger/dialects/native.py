@@ -4,11 +4,11 @@ from base64 import b64decode
 
 import msgspec
 
-from agent_debugger.dialects.own import read_decision
+from agent_debugger.dialects.own import PENDING, read_decision
 from agent_debugger.dialects.reading import Kind, Reading
 from agent_debugger.dialects.shapes.bodies import read_request, read_response
 from agent_debugger.dialects.usage import inclusive
-from agent_debugger.dialects.values import text
+from agent_debugger.dialects.values import flag, text
 from agent_debugger.model.json_values import loads
 from agent_debugger.model.native import STEP_ARRIVAL, STEP_BODY, NativeStep
 from agent_debugger.model.spans import Span
@@ -34,6 +34,7 @@ def read(span: Span, reading: Reading) -> None:
     reading.input, reading.output, reading.error = step.input, step.output, text(step.error)
     reading.decision = read_decision(body)
     span.attributes = step.metadata or {}
+    reading.pending = flag(span.attributes.get(PENDING))
     if step.type == "llm_call":
         reading.model = step.name
         read_request(step.input, reading)

@@ -1,6 +1,7 @@
 """The little that assembly needs to know about a span. Facts hold no payloads."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -82,6 +83,9 @@ class Facts:
     call_id: str | None = None
     arguments_hash: int | None = None
     linked_run_id: str | None = None
+    # As they were sent: the ids in `caused_by`, and the steps that the span links to.
+    caused_by: Sequence[str] = ()
+    links: Sequence[str] = ()
 
     usage: Usage = NO_USAGE
     cost_usd: float | None = None
@@ -124,6 +128,8 @@ def facts_of(span: Span, reading: Reading, address: SpanAddress, prices: Prices)
         error=reading.error and gist.cut(reading.error, MAX_ERROR),
         size=span.size,
         warnings=reading.warnings,
+        caused_by=reading.decision.get("caused_by", ()),
+        links=span.links,
         usage=reading.usage,
         cost_usd=cost_usd(reading.usage, (reading.response_model, reading.model), reading.provider, span.start, prices),
     )
@@ -145,7 +151,7 @@ def _add_model_call(facts: Facts, span: Span, reading: Reading) -> None:
     if not (facts.has_context or facts.pending or facts.embedding or facts.native):
         facts.capture_advice = how_to_capture(span, reading)
     facts.context_key = (len(context), context[-1].identity) if context else None
-    facts.prompt_hash = _prompt_hash(context)
+    facts.prompt_hash = prompt_hash(context[0].text) if context and context[0].is_instruction else None
     facts.request = _request(last_request(context))
     facts.output_gist = gist.of_replies(reading.replies)
     facts.asks = tuple(
@@ -209,10 +215,8 @@ def _shared_line(request: str) -> str:
     return gist.one_line(request, MAX_REQUEST)
 
 
-def _prompt_hash(context: list[Message]) -> str | None:
-    if not context or not context[0].is_instruction:
-        return None
-    return hashlib.sha256(context[0].text.encode()).hexdigest()[:12]
+def prompt_hash(prompt: str) -> str:
+    return hashlib.sha256(prompt.encode()).hexdigest()[:12]
 
 
 def _hash(value: Any) -> int | None:

@@ -4,7 +4,7 @@ from agent_debugger.dialects.usage import NO_USAGE
 from agent_debugger.index import gist
 from agent_debugger.index.facts import Facts
 from agent_debugger.index.layout import Layout
-from agent_debugger.model.ids import step_id
+from agent_debugger.model.ids import cause_id, step_id
 from agent_debugger.model.steps import Notice, PartAddress, Sources, SpanAddress, Step, StepRow, StepStatus, StepType
 from agent_debugger.model.times import from_ns
 
@@ -37,7 +37,9 @@ class StepBuilder:
         for span_id, begins in layout.begins.items():
             span = layout.spans[span_id]
             response_id = span.response_id if span_id in layout.real and not span.native else None
-            rows.append(StepRow(self._step(span), begins, layout.settles[span_id], self._sources(span), response_id))
+            row = StepRow(self._step(span), begins, layout.settles[span_id], self._sources(span), response_id)
+            row.named_causes = [*row.sources.caused_by, *span.links]
+            rows.append(row)
         return rows
 
     def _step(self, span: Facts) -> Step:
@@ -128,6 +130,8 @@ class StepBuilder:
 
     def _sources(self, span: Facts) -> Sources:
         sources = Sources(span.address, previous_call_id=self._previous_calls.get(span.id), scope=span.scope)
+        if span.caused_by:
+            sources.caused_by = [cause_id(self._run_id, each, span.native) for each in span.caused_by]
         if call := self._layout.real.get(span.id):
             sources.twins = [twin.address for twin in call.twins if twin.address]
         owner = self._layout.agents.owner.get(span.id)
@@ -135,6 +139,7 @@ class StepBuilder:
             sources.tools_in = owner.address
         if link := self._layout.link_of.get(span.id):
             sources.asked_by = step_id(self._run_id, link.asker.id)
+            sources.asked_by_id = span.address is None or (bool(span.call_id) and span.call_id == link.ask.id)
         if link and not span.native:
             sources.asked_in = PartAddress(self._asked_where(link.asker), link.position)
             if link.reader and link.reader.address and link.answer and span is link.tools[-1]:

@@ -9,6 +9,11 @@ class Invalid(Refusal):
     pass
 
 
+class BadCursor(Invalid):
+    def __init__(self) -> None:
+        super().__init__("The cursor is not valid. Pass the next_cursor of the previous page, unchanged.")
+
+
 class Unauthenticated(Refusal):
     pass
 

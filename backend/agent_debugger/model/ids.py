@@ -33,5 +33,15 @@ def split_step_id(given: str) -> tuple[str, str] | None:
     return (match[1], match[2]) if match else None
 
 
+def cause_id(run_id: str, given: str, native: bool) -> str:
+    """A cause may be named by its step id, by its span id or, natively, by the id that the client chose."""
+    if split_step_id(given):
+        return given
+    if native:
+        return step_id(run_id, span_id_for(given))
+    as_span = step_id(run_id, given.lower())
+    return as_span if split_step_id(as_span) else given
+
+
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()

@@ -1,7 +1,7 @@
 """A run: one trace."""
 
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 from agent_debugger.model.steps import Notice
@@ -12,6 +12,10 @@ SortKey = Literal["started_at", "duration_ms", "cost_usd", "total_tokens", "step
 
 # A run with no end is `incomplete` once nothing has arrived for this long.
 SILENCE = timedelta(minutes=10)
+
+
+def status_now(stored: RunStatus, received_at: datetime) -> RunStatus:
+    return "incomplete" if stored == "running" and received_at < datetime.now(UTC) - SILENCE else stored
 
 
 @dataclass(slots=True, kw_only=True)

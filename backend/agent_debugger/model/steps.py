@@ -117,6 +117,9 @@ class Sources:
     tools_in: SpanAddress | None = None
     previous_call_id: str | None = None
     scope: str = ""
+    # Whether a tool-call id ties it to `asked_by`, and not just its name and its place.
+    asked_by_id: bool = False
+    caused_by: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -128,3 +131,5 @@ class StepRow:
     settles: int
     sources: Sources
     response_id: str | None = None
+    # The steps that it names in `caused_by` or by a span link, which may be in other runs.
+    named_causes: list[str] = field(default_factory=list)

@@ -11,6 +11,7 @@ from typing import Literal, Protocol
 
 from agent_debugger.model.runs import NEWEST_FIRST, Facets, Order, Run, RunFilter
 from agent_debugger.model.search import Document, Phrase
+from agent_debugger.model.sessions import Session
 from agent_debugger.model.steps import Step, StepRow
 
 Signal = Literal["traces", "logs"]
@@ -103,6 +104,12 @@ class RunPage:
     next_cursor: str | None
 
 
+@dataclass(slots=True)
+class SessionPage:
+    sessions: list[Session]
+    next_cursor: str | None
+
+
 class Runs(Protocol):
     """A run that is `running` reads as `incomplete` once it has been silent for too long."""
 
@@ -113,6 +120,9 @@ class Runs(Protocol):
 
     def page(self, where: RunFilter, limit: int, cursor: str | None = None, order: Order = NEWEST_FIRST) -> RunPage:
         """Unknown values come last, and equal ones newest first. Raises Invalid for a cursor that it did not give."""
+
+    def sessions(self, where: RunFilter, limit: int, cursor: str | None = None) -> SessionPage:
+        """Those with a run that meets `where`, the latest active first. Each sums up all its runs with an agent."""
 
     def facets(self, limit: int) -> Facets:
         """Of the runs that have an agent."""
@@ -127,6 +137,12 @@ class Runs(Protocol):
 
     def find_steps(self, step_ids: Collection[str]) -> dict[str, StepRow]:
         """Steps of any runs, each with its index."""
+
+    def steps_naming(self, step_id: str, limit: int) -> list[str]:
+        """The ids of the steps, in any runs, that have this one among their `named_causes`, earliest first."""
+
+    def steps_linking(self, run_id: str, limit: int) -> list[str]:
+        """The ids of the steps whose `linked_run_id` is this run, earliest first."""
 
     def calls_answered_by(self, response_ids: Collection[str], since: int, until: int) -> list[StepRow]:
         """The steps with one of those response ids that begin between those times, without their indexes."""

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from agent_debugger.api.answers import answer, takes
 from agent_debugger.api.dependencies import TheBackend, needs
+from agent_debugger.api.timelines import TheTimeline, on_timelines
 from agent_debugger.api.uploads import small_body
 from agent_debugger.debug.replay.session import Event
 from agent_debugger.model.errors import Invalid
@@ -37,12 +38,12 @@ class ReplayControl(Struct):
     breakpoints: Breakpoints | None = None
 
 
-@router.post("/runs/{run_id}/replay", response_model=ReplayStarted, openapi_extra=takes(ReplayStart))
-async def start_replay(run_id: str, request: Request, backend: TheBackend) -> Response:
+@on_timelines(router, "POST", "/replay", response_model=ReplayStarted, openapi_extra=takes(ReplayStart))
+async def start_replay(timeline: TheTimeline, request: Request, backend: TheBackend) -> Response:
     start = await small_body(request, ReplayStart)
     breakpoints = _checked(start.breakpoints or [])
     return answer(
-        await backend.replays.start(run_id, start.index or 0, start.speed or 1, breakpoints, bool(start.plumbing))
+        await backend.replays.start(timeline, start.index or 0, start.speed or 1, breakpoints, bool(start.plumbing))
     )
 
 

@@ -18,7 +18,7 @@ def changes_between(a: Any, b: Any, path: str) -> Iterator[Change]:
     a, b = decoded(a), decoded(b)
     if isinstance(a, dict) and isinstance(b, dict):
         for key in a | b:
-            yield from changes_between(a.get(key), b.get(key), _path_to(path, key))
+            yield from changes_between(a.get(key), b.get(key), path_to(path, key))
     elif isinstance(a, list) and isinstance(b, list):
         yield from _in_lists(a, b, path)
     elif a != b or isinstance(a, bool) != isinstance(b, bool):
@@ -51,5 +51,7 @@ def _unmatched(items: list[bytes], others: list[bytes]) -> list[int]:
     return positions
 
 
-def _path_to(path: str, key: str) -> str:
-    return f"{path}.{key}" if key.isidentifier() else f"{path}[{dumps(key).decode()}]"
+def path_to(path: str, key: str) -> str:
+    if not key.isidentifier():
+        return f"{path}[{dumps(key).decode()}]"
+    return f"{path}.{key}" if path else key

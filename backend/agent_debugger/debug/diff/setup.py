@@ -40,7 +40,7 @@ class Setup:
         if opening and opening[0].is_instruction and len(self._prompts) < _MOST_PROMPTS:
             self._prompts[opening[0].text.strip()] = None
         if reading.tools != self._last_tools[0]:
-            self._last_tools = reading.tools, {tool.name: _definition(tool) for tool in reading.tools}
+            self._last_tools = reading.tools, {tool.name: tool_definition(tool) for tool in reading.tools}
             self._first["tools"] = self._last_tools[1] | self._first["tools"]
         settings, earlier = _settings(reading), _settings(before)
         self._first["settings"] = settings | self._first["settings"]
@@ -58,10 +58,14 @@ def _settings(reading: Reading) -> dict[str, Any]:
     """Instrumentation adds much that was never sent. A native body is what was sent, so nearly all of it counts."""
     if reading.native:
         return {name: value for name, value in reading.settings.items() if not _VOLATILE_SETTING.search(name)}
-    return {name: reading.settings[name] for name in _COMPARED_SETTINGS if name in reading.settings}
+    return compared_settings(reading.settings)
 
 
-def _definition(tool: ToolDefinition) -> dict[str, Any]:
+def compared_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: settings[name] for name in _COMPARED_SETTINGS if name in settings}
+
+
+def tool_definition(tool: ToolDefinition) -> dict[str, Any]:
     return {"description": tool.description, "parameters": _plain_schema(tool.parameters)}
 
 

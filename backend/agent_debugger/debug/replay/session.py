@@ -72,7 +72,7 @@ class Session:
     def jump(self, index: int) -> None:
         """Playing goes on from there."""
         if not 0 <= index < self._track.step_count:
-            raise Invalid(f"`index` must be from 0 to {self._track.step_count - 1} in this run, not {index}.")
+            raise Invalid(f"`index` must be from 0 to {self._track.step_count - 1}, not {index}.")
         self._move(self._track.steps[self._track.position_of(index)])
         if self.state == "ended":
             self._set_state("paused")

@@ -3,9 +3,9 @@
 import asyncio
 import secrets
 
-from agent_debugger.debug.recordings import Recordings
 from agent_debugger.debug.replay.session import Session
 from agent_debugger.debug.replay.track import Track
+from agent_debugger.debug.timelines import Timeline, Timelines
 from agent_debugger.model.errors import Conflict, NotFound
 from agent_debugger.model.replay import Breakpoint, ReplayStarted
 
@@ -15,14 +15,14 @@ MAX_SESSION_STEPS = 500_000
 
 
 class Sessions:
-    def __init__(self, recordings: Recordings) -> None:
-        self._recordings = recordings
+    def __init__(self, timelines: Timelines) -> None:
+        self._timelines = timelines
         self._open: dict[str, Session] = {}
 
     async def start(
-        self, run_id: str, index: int, speed: float, breakpoints: list[Breakpoint], plumbing: bool
+        self, timeline: Timeline, index: int, speed: float, breakpoints: list[Breakpoint], plumbing: bool
     ) -> ReplayStarted:
-        track = Track(self._recordings, run_id, plumbing)
+        track = Track(self._timelines, timeline, plumbing)
         await asyncio.to_thread(track.refresh)
         if not track.steps:
             raise Conflict("This run has no steps yet. Replay it once one has arrived.")

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any
 
-from agent_debugger.debug.recordings import Recordings
+from agent_debugger.debug.timelines import Timeline, Timelines
 from agent_debugger.index.search_text import produced
 from agent_debugger.model.messages import readable
 from agent_debugger.model.replay import Breakpoint
@@ -12,9 +12,10 @@ from agent_debugger.model.steps import Step
 
 
 class Track:
-    def __init__(self, recordings: Recordings, run_id: str, plumbing: bool) -> None:
-        self._recordings = recordings
-        self._run_id = run_id
+    def __init__(self, timelines: Timelines, timeline: Timeline, plumbing: bool) -> None:
+        self._timelines = timelines
+        self._recordings = timelines.recordings
+        self._timeline = timeline
         self._plumbing = plumbing
         self._version: Any = None
         self.steps: list[Step] = []
@@ -22,9 +23,9 @@ class Track:
 
     def refresh(self) -> None:
         """A run that is still going gains steps, and late ones shift the others."""
-        run = self._recordings.run(self._run_id)
-        if (version := (run.received_at, run.step_count)) != self._version:
-            steps = self._recordings.store.runs.steps(run.id)
+        timeline = self._timelines.refreshed(self._timeline)
+        if (version := [(run.id, run.received_at, run.step_count) for run in timeline.runs]) != self._version:
+            steps = self._timelines.steps(timeline)
             playable = [step for step in steps if self._plumbing or not step.plumbing]
             self.steps, self.step_count, self._version = playable or steps, len(steps), version
 

@@ -3,33 +3,30 @@
 import re
 import struct
 from collections.abc import Callable, Collection, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from arro3.core import Table
 from duckdb import DuckDBPyConnection
 
-from agent_debugger.model.errors import Invalid
+from agent_debugger.model.errors import BadCursor
 from agent_debugger.model.ids import split_step_id
 from agent_debugger.model.json_values import as_text
-from agent_debugger.model.runs import NEWEST_FIRST, SILENCE, Facets, FacetValue, Order, Run, RunFilter
+from agent_debugger.model.runs import NEWEST_FIRST, Facets, FacetValue, Order, Run, RunFilter, status_now
 from agent_debugger.model.steps import Step, StepRow
-from agent_debugger.model.times import LATEST_NS, to_ns
-from agent_debugger.store.embedded import tables
+from agent_debugger.model.times import LATEST_NS
+from agent_debugger.store.embedded import sessions, tables
 from agent_debugger.store.embedded.database import Database
+from agent_debugger.store.embedded.filters import LIST_FILTERS, LISTED, conditions_of
 from agent_debugger.store.embedded.tables import RUN_COLUMNS, RUN_FIELDS, STEP_COLUMNS, Columns
-from agent_debugger.store.protocols import RunPage, RunVersion
+from agent_debugger.store.protocols import RunPage, RunVersion, SessionPage
 
 _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS runs ({tables.definition(RUN_COLUMNS)});
     CREATE TABLE IF NOT EXISTS steps ({tables.definition(STEP_COLUMNS)});
 """
 _CURSOR = re.compile("([0-9a-f]{16})-([0-9]{1,19})-([0-9a-f]{32})")
-_EQUAL_FILTERS = ("agent", "outcome", "session_id", "user_id", "version", "prompt_version", "service", "environment")
-_LIST_FILTERS = {"model": "models", "tool": "tools", "tag": "tags"}
 _INDEX = "row_number() OVER (PARTITION BY run_id ORDER BY begins) - 1"
-_LISTED = "IN (SELECT unnest(string_split(?, ',')))"
 
 
 class DuckdbRuns:
@@ -48,12 +45,12 @@ class DuckdbRuns:
         stale_steps += [step_id for version in patched for step_id in version.removed_step_ids]
         with self._database.cursor() as cursor:
             cursor.begin()
-            deleted = cursor.execute(f"DELETE FROM runs WHERE id {_LISTED} RETURNING id", [",".join(run_ids)])
+            deleted = cursor.execute(f"DELETE FROM runs WHERE id {LISTED} RETURNING id", [",".join(run_ids)])
             # Most runs are new, and then the far larger table of steps need not be searched.
             emptied = {run_id for (run_id,) in deleted.fetchall()} - {version.run.id for version in patched}
             for column, ids in (("run_id", emptied), ("id", stale_steps)):
                 if ids:
-                    cursor.execute(f"DELETE FROM steps WHERE {column} {_LISTED}", [",".join(ids)])
+                    cursor.execute(f"DELETE FROM steps WHERE {column} {LISTED}", [",".join(ids)])
             if versions:
                 _insert(cursor, "runs", RUN_COLUMNS, tables.run_batch([version.run for version in versions]))
             if rows := [row for version in versions for row in version.steps]:
@@ -61,14 +58,14 @@ class DuckdbRuns:
             cursor.commit()
 
     def get(self, run_ids: Collection[str]) -> dict[str, Run]:
-        condition = "= ?" if len(run_ids) == 1 else _LISTED
+        condition = "= ?" if len(run_ids) == 1 else LISTED
         rows = self._query(f"SELECT {tables.names(RUN_FIELDS)} FROM runs WHERE id {condition}", [",".join(run_ids)])
         return {run.id: run for run in map(_to_run, rows)}
 
     def page(self, where: RunFilter, limit: int, cursor: str | None = None, order: Order = NEWEST_FIRST) -> RunPage:
         column = "listed_at // 1000" if order.key == "started_at" else f'"{order.key}"'
         rank = f"coalesce({'' if order.descending else '-'}({column})::DOUBLE, '-inf')"
-        conditions, values = _conditions(where)
+        conditions, values = conditions_of(where)
         if cursor:
             conditions += f" AND ({rank}, listed_at, id) < (?::DOUBLE, ?::BIGINT, ?)"
             values += _after(cursor)
@@ -83,10 +80,13 @@ class DuckdbRuns:
         *_, last_rank, listed_at = rows[limit - 1]
         return RunPage(runs, f"{struct.pack('>d', last_rank).hex()}-{listed_at}-{runs[-1].id}")
 
+    def sessions(self, where: RunFilter, limit: int, cursor: str | None = None) -> SessionPage:
+        return sessions.page(self._query, where, limit, cursor)
+
     def facets(self, limit: int) -> Facets:
         found = {}
         for name in Facets.__dataclass_fields__:
-            value = f"unnest({_LIST_FILTERS[name]})" if name in _LIST_FILTERS else f'"{name}"'
+            value = f"unnest({LIST_FILTERS[name]})" if name in LIST_FILTERS else f'"{name}"'
             rows = self._query(
                 f"""SELECT value, count(*) AS uses FROM (SELECT {value} AS value FROM runs WHERE has_agent)
                 WHERE value IS NOT NULL GROUP BY value ORDER BY uses DESC, value LIMIT ?""",
@@ -96,7 +96,7 @@ class DuckdbRuns:
         return Facets(**found)
 
     def ids(self, where: RunFilter) -> list[str]:
-        conditions, values = _conditions(where)
+        conditions, values = conditions_of(where)
         return [run_id for (run_id,) in self._query(f"SELECT id FROM runs WHERE {conditions}", values)]
 
     def steps(self, run_id: str, offset: int = 0, limit: int | None = None) -> list[Step]:
@@ -111,10 +111,16 @@ class DuckdbRuns:
         valid = {step_id: parts[0] for step_id in step_ids if (parts := split_step_id(step_id))}
         rows = self._query(
             f"""SELECT id, to_json({tables.step_row_json("position")})
-            FROM (SELECT *, {_INDEX} AS position FROM steps WHERE run_id {_LISTED} QUALIFY id {_LISTED})""",
+            FROM (SELECT *, {_INDEX} AS position FROM steps WHERE run_id {LISTED} QUALIFY id {LISTED})""",
             [",".join(set(valid.values())), ",".join(valid)],
         )
         return {step_id: tables.to_step_row(row) for step_id, row in rows}
+
+    def steps_naming(self, step_id: str, limit: int) -> list[str]:
+        return self._step_ids("list_contains(named_causes, ?)", step_id, limit)
+
+    def steps_linking(self, run_id: str, limit: int) -> list[str]:
+        return self._step_ids("linked_run_id = ?", run_id, limit)
 
     def calls_answered_by(self, response_ids: Collection[str], since: int, until: int) -> list[StepRow]:
         rows = self._query(
@@ -123,6 +129,10 @@ class DuckdbRuns:
             [since, until, as_text(list(response_ids))],
         )
         return [tables.to_step_row(row) for (row,) in rows]
+
+    def _step_ids(self, condition: str, value: str, limit: int) -> list[str]:
+        rows = self._query(f"SELECT id FROM steps WHERE {condition} ORDER BY begins LIMIT ?", [value, limit])
+        return [step_id for (step_id,) in rows]
 
     def _steps_in_order(self, shape: str, run_id: str, offset: int, limit: int | None) -> list[str]:
         query = f"""SELECT to_json({shape}) FROM (
@@ -144,36 +154,11 @@ def _insert(cursor: DuckDBPyConnection, table: str, columns: Columns, batch: Tab
 def _after(cursor: str) -> list[Any]:
     parts = _CURSOR.fullmatch(cursor)
     if not parts or int(parts[2]) > LATEST_NS:
-        raise Invalid("The cursor is not valid. Pass the next_cursor of the previous page, unchanged.")
+        raise BadCursor
     return [*struct.unpack(">d", bytes.fromhex(parts[1])), int(parts[2]), parts[3]]
 
 
 def _to_run(row: Sequence[Any]) -> Run:
     run = tables.to_run(row)
-    if run.status == "running" and run.received_at < datetime.now(UTC) - SILENCE:
-        run.status = "incomplete"
+    run.status = status_now(run.status, run.received_at)
     return run
-
-
-def _conditions(where: RunFilter) -> tuple[str, list[Any]]:
-    terms: list[tuple[str, Any]] = [(f'"{name}" = ?', getattr(where, name)) for name in _EQUAL_FILTERS]
-    terms += [(f"list_contains({column}, ?)", getattr(where, name)) for name, column in _LIST_FILTERS.items()]
-    terms += [("list_contains(metadata_pairs, ?)", tables.metadata_pair(*pair)) for pair in where.metadata.items()]
-    if where.status in ("running", "incomplete"):
-        comparison = ">=" if where.status == "running" else "<"
-        silent_since = (datetime.now(UTC) - SILENCE).replace(tzinfo=None)
-        terms.append((f"status = 'running' AND received_at {comparison} ?", silent_since))
-    else:
-        terms.append(("status = ?", where.status))
-    if where.since:
-        terms.append(("listed_at >= ?", to_ns(where.since)))
-    if where.until:
-        terms.append(("listed_at <= ?", to_ns(where.until)))
-    if where.ids is not None:
-        terms.append((f"id {_LISTED}", ",".join(where.ids)))
-    if where.problems:
-        terms.append(("(error_count > 0 OR status = 'failed' OR outcome = ?)", "failure"))
-    if not where.all:
-        terms.append(("has_agent = ?", True))
-    given = [(condition, value) for condition, value in terms if value is not None]
-    return " AND ".join(condition for condition, _ in given) or "true", [value for _, value in given]

@@ -74,6 +74,7 @@ STEP_FIELDS: Columns = {
     "warnings": NOTICES,
 }
 _BESIDE_STEP: Columns = {"begins": COUNT, "settles": COUNT, "sources": STRUCTURE, "response_id": TEXT}
+_BESIDE_STEP |= {"named_causes": TEXTS}
 STEP_COLUMNS: Columns = STEP_FIELDS | _BESIDE_STEP
 
 

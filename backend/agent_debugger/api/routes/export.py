@@ -1,0 +1,7 @@
+"""Exports."""
+
+from fastapi import APIRouter
+
+from agent_debugger.api.dependencies import needs
+
+router = APIRouter(prefix="/api", tags=["Export"], dependencies=[needs("admin")])

@@ -1,0 +1,7 @@
+"""Narration."""
+
+from fastapi import APIRouter
+
+from agent_debugger.api.dependencies import needs
+
+router = APIRouter(prefix="/api", tags=["Narration"], dependencies=[needs("admin")])

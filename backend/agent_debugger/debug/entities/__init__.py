@@ -1,0 +1,1 @@
+"""Internal. The things that an agent keeps track of, and their history."""

@@ -1,0 +1,1 @@
+"""Internal. Follows a value back to where it first appeared."""

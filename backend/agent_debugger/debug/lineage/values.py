@@ -1,0 +1,58 @@
+"""Which of a step's values are followed back."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+from agent_debugger.debug.lineage.passages import scalars
+from agent_debugger.debug.lineage.tracing import Tracer
+from agent_debugger.debug.story import Scene, Story
+from agent_debugger.index.facts import tool_calls
+from agent_debugger.model.lineage import Lineage, TracedValue
+from agent_debugger.model.steps import Notice
+
+MAX_VALUES = 200
+MAX_PHRASE = 2000
+
+# In an answer, what can be checked: numbers, codes, addresses and paths.
+_TOKEN = re.compile(r"[A-Za-z0-9](?:[\w@./:-]|,(?=\d{3}\b)){1,200}", re.ASCII)
+_CHECKABLE = re.compile(r"\d|\w[@_]\w|\w/[\w-]+[/.]\w|://")
+_GROUPED_NUMBER = re.compile(r"\d{1,3}(,\d{3})+(\.\d+)?")
+
+_CUT = Notice("values_cut", f"Only the first {MAX_VALUES} values were followed. Ask for any other by its text.")
+_INCOMPLETE = Notice("content_missing", "Some of what the model saw was not recorded, so a source may be missing.")
+
+
+def lineage_of(story: Story, scene: Scene, earlier: Callable[[], list[Story]], phrase: str | None = None) -> Lineage:
+    """Of the phrase or else of a tool's arguments; for a model call, of its tool calls and the facts in its answer."""
+    tracer = Tracer(story, earlier)
+    values = [("text", phrase)] if phrase else list(islice(_values(scene), MAX_VALUES + 1))
+    traced = [_traced(tracer, story, scene, path, value, bool(phrase)) for path, value in values[:MAX_VALUES]]
+    is_unsure = tracer.is_incomplete and any(each.verdict == "unknown" for each in traced)
+    return Lineage(traced, [_CUT] * (len(values) > MAX_VALUES) + [_INCOMPLETE] * is_unsure)
+
+
+def _traced(tracer: Tracer, story: Story, scene: Scene, path: str, value: Any, is_phrase: bool) -> TracedValue:
+    row = scene.row
+    if scene.step.type == "llm_call":
+        return tracer.trace(path, value, until=row.begins, said_until=row.settles)
+    if is_phrase and scene.step.type not in ("tool_call", "tool_result"):
+        return tracer.trace(path, value, until=row.settles - 1)
+    # What a parallel tool returned came too late for the model that asked for both.
+    if asker := story.by_id.get(row.sources.asked_by or ""):
+        traced = tracer.trace(path, value, until=asker.row.begins, said_until=asker.row.settles)
+        if traced.source or traced.first_said_by:
+            return traced
+    return tracer.trace(path, value, until=row.begins - 1)
+
+
+def _values(scene: Scene) -> Iterator[tuple[str, Any]]:
+    if scene.input is not None:
+        yield from scalars(scene.input)
+    for call in tool_calls(scene.replies):
+        yield from scalars(call.arguments, call.name) if call.arguments else ()
+    tokens = (match[0].rstrip("./:-_") for message in scene.replies for match in _TOKEN.finditer(message.text))
+    for token in dict.fromkeys(tokens):
+        if len(token) > 2 and _CHECKABLE.search(token):
+            yield "text", token.replace(",", "") if _GROUPED_NUMBER.fullmatch(token) else token

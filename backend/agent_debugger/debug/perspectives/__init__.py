@@ -1,0 +1,1 @@
+"""Internal. A timeline as its agent and its user went through it."""

@@ -1,0 +1,1 @@
+"""Internal. Rebuilds what an agent knew at any moment."""
