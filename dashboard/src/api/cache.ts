@@ -1,6 +1,6 @@
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 import { hasStatus } from "./client";
-import type { Session } from "./types";
+import type { SignInState } from "./types";
 
 const RECONNECT_MS = 2000;
 
@@ -20,5 +20,5 @@ export const cache = new QueryClient({
 
 /** Any 401 leads to the sign-in page. */
 export function noticeSignOut(error: unknown): void {
-  if (hasStatus(error, 401)) cache.setQueryData<Session>(["session"], { signed_in: false, token_required: true });
+  if (hasStatus(error, 401)) cache.setQueryData<SignInState>(["session"], { signed_in: false, token_required: true });
 }

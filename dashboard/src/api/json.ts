@@ -13,7 +13,12 @@ declare global {
 /** The fields of an answer that hold what an agent recorded. Numbers elsewhere are ours, and are computed with. */
 const RECORDED_FIELDS = new Set([
   "alternatives",
+  "available_tools",
   "changes",
+  "content",
+  "conversation",
+  "declared",
+  "details",
   "dropped",
   "input",
   "messages",
@@ -26,6 +31,7 @@ const RECORDED_FIELDS = new Set([
   "state",
   "state_patch",
   "tools",
+  "value",
 ]);
 
 export function isExactNumber(value: unknown): value is ExactNumber {

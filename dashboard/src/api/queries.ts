@@ -15,8 +15,8 @@ import type {
   Page,
   Run,
   ServerInfo,
-  Session,
   SettingsView,
+  SignInState,
   Step,
 } from "./types";
 
@@ -26,10 +26,10 @@ const LIVE_MS = 1000;
 const LATE_MS = 5000;
 
 export const runPath = (id: string) => `/api/runs/${encodeURIComponent(id)}`;
-const stepPath = (id: string) => `/api/steps/${encodeURIComponent(id)}`;
+export const stepPath = (id: string) => `/api/steps/${encodeURIComponent(id)}`;
 
 export function useSession() {
-  return useQuery({ queryKey: ["session"], queryFn: () => get<Session>("/api/session") });
+  return useQuery({ queryKey: ["session"], queryFn: () => get<SignInState>("/api/session") });
 }
 
 export function useServerInfo() {
@@ -114,7 +114,7 @@ export function useContextWindow(run: Run, stepId: string) {
   return useStepPayload<Context>(run, `${stepPath(stepId)}/context`);
 }
 
-function useStepPayload<Answer>(run: Run, path: string) {
+export function useStepPayload<Answer>(run: Run, path: string) {
   return useUntilChanged([run], ["payload", path], async (signal) => {
     // A step that is only passed, by a held key or a fast replay, is aborted before it costs the server anything.
     await new Promise((resolve) => setTimeout(resolve, 40));

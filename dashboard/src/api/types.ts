@@ -2,7 +2,7 @@ import type { components, paths } from "./schema";
 
 /** The schema marks a field that has a default as optional, but answers always carry every field. */
 type Complete<T> = T extends object ? { [Key in keyof T]-?: Complete<T[Key]> } : T;
-type Answer<Name extends keyof components["schemas"]> = Complete<components["schemas"][Name]>;
+export type Answer<Name extends keyof components["schemas"]> = Complete<components["schemas"][Name]>;
 
 export type Run = Answer<"Run">;
 export type Step = Answer<"Step">;
@@ -30,7 +30,7 @@ export type Price = Answer<"Price">;
 export type SettingsView = Answer<"SettingsView">;
 export type SecretState = Answer<"SecretState">;
 export type ServerInfo = Answer<"ServerInfo">;
-export type Session = Answer<"SignInState">;
+export type SignInState = Answer<"SignInState">;
 export type ReplayStarted = Answer<"ReplayStarted">;
 export type StepEvent = Answer<"StepEvent">;
 export type StateEvent = Answer<"StateEvent">;

@@ -2,7 +2,11 @@ import "./app.css";
 import { Route, Switch, useLocation } from "wouter";
 import { useSession } from "../api/queries";
 import { DiffPage } from "../diff/DiffPage";
+import { EntityPage } from "../entities/EntityPage";
 import { Importer } from "../import/Importer";
+import { RecentPage } from "../narration/RecentPage";
+import { SideBySidePage } from "../pair/SideBySidePage";
+import { ReviewPage } from "../review/ReviewPage";
 import { RunPage } from "../run/RunPage";
 import { RunsPage } from "../runs/RunsPage";
 import { SearchPage } from "../search/SearchPage";
@@ -27,6 +31,10 @@ export function App() {
             <Route path="/runs" component={RunsPage} />
             <Route path="/runs/:id">{({ id }) => <RunPage id={id} />}</Route>
             <Route path="/diff" component={DiffPage} />
+            <Route path="/side-by-side" component={SideBySidePage} />
+            <Route path="/entity" component={EntityPage} />
+            <Route path="/recent" component={RecentPage} />
+            <Route path="/review" component={ReviewPage} />
             <Route path="/search" component={SearchPage} />
             <Route path="/settings" component={SettingsPage} />
             <Route>

@@ -1,8 +1,10 @@
 import "./diff.css";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { withParams } from "../api/client";
 import { useDiff, useNearestPassing, useRun } from "../api/queries";
 import type { Run } from "../api/types";
+import { ExportButton } from "../share/ExportButton";
 import { Stale, Warnings } from "../ui/Callout";
 import { Icon } from "../ui/Icon";
 import { diffLink } from "../ui/links";
@@ -52,6 +54,10 @@ function TwoRuns({ aId, bId, note }: { aId: string; bId: string; note?: ReactNod
         <Link className="button push" href={diffLink(bId, aId)} replace>
           <Icon name="compare" /> Swap A and B
         </Link>
+        <Link className="button" href={withParams("/side-by-side", { a: aId, b: bId })}>
+          <Icon name="play" /> Play side by side
+        </Link>
+        <ExportButton pair={[a.data, b.data]} />
       </div>
       <Stale error={a.error ?? b.error} />
       <div className="columns">

@@ -1,5 +1,4 @@
 import { ApiError, hasStatus, send } from "../api/client";
-import { runPath } from "../api/queries";
 import type { Breakpoint, ReplayStarted, StateEvent, StepEvent } from "../api/types";
 
 /** What the page shows, which the session is brought in line with before each action. */
@@ -10,16 +9,16 @@ export type Listener = { onStep: (event: StepEvent) => void; onState: (event: St
 type Session = { path: string; index: number; plumbing: boolean; stepCount: number };
 
 /**
- * One run's replay session on the server, started when it is first needed and again when it has expired.
+ * One timeline's replay session on the server, started when it is first needed and again when it has expired.
  * The stream is open only during play, because a browser has just six connections to a server for all its tabs.
  */
 export class Replay {
-  readonly #runId: string;
+  readonly #startPath: string;
   #session: Session | null = null;
   #stream: EventSource | null = null;
 
-  constructor(runId: string) {
-    this.#runId = runId;
+  constructor(startPath: string) {
+    this.#startPath = startPath;
   }
 
   /** Plays from the wanted step, and tells the listener of each move until `stopListening`. */
@@ -67,7 +66,7 @@ export class Replay {
     }
     this.end();
     const body = { index, speed, breakpoints, plumbing };
-    const { session_id } = await send<ReplayStarted>("POST", `${runPath(this.#runId)}/replay`, body);
+    const { session_id } = await send<ReplayStarted>("POST", this.#startPath, body);
     const started = { path: `/api/replay/${session_id}`, index, plumbing, stepCount };
     this.#session = started;
     // The answer tells which step it began on.

@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { noticeSignOut } from "../api/cache";
 import { hasStatus } from "../api/client";
+import { type Timeline, timelinePath } from "../api/timeline";
 import type { Breakpoint, StateEvent, Step } from "../api/types";
 import { type Listener, Replay, type Wanted } from "./Replay";
 
@@ -13,7 +14,7 @@ const RETRY_MS = 700;
 const PASSING_FAULTS = [null, 502, 503, 504];
 
 type Options = {
-  runId: string;
+  timeline: Timeline;
   steps: Step[];
   plumbing: boolean;
   breakpoints: Breakpoint[];
@@ -22,8 +23,8 @@ type Options = {
 };
 
 /** The server moves the selection during play and on next and previous. Any other selection is the page's own. */
-export function usePlayer({ runId, steps, plumbing, breakpoints, selected, onMove }: Options) {
-  const [replay] = useState(() => new Replay(runId));
+export function usePlayer({ timeline, steps, plumbing, breakpoints, selected, onMove }: Options) {
+  const [replay] = useState(() => new Replay(timelinePath(timeline, "/replay")));
   const [state, setState] = useState<PlayerState>("paused");
   const [speed, setSpeed] = useState(1);
   const [error, setError] = useState<Error | null>(null);

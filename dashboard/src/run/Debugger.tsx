@@ -1,6 +1,9 @@
 import { useMemo } from "react";
 import { useLocation } from "wouter";
-import type { Run, Step } from "../api/types";
+import { runOf, ShownTimeline, type Timeline } from "../api/timeline";
+import type { Step } from "../api/types";
+import { Caption } from "../narration/Caption";
+import { NarrationView } from "../narration/NarrationView";
 import { toggled } from "../player/breakpoints";
 import { PlayerBar } from "../player/PlayerBar";
 import { useBreakpoints } from "../player/useBreakpoints";
@@ -16,7 +19,7 @@ import { innermostFailures } from "./tree";
 import { useSelection } from "./useSelection";
 
 /** The three panes of a run: its steps, the selected one, and the player. */
-export function Debugger({ run, steps }: { run: Run; steps: Step[] }) {
+export function Debugger({ timeline, steps }: { timeline: Timeline; steps: Step[] }) {
   const [selectedId, select] = useSelection();
   const [breakpoints, setBreakpoints] = useBreakpoints();
   const [, navigate] = useLocation();
@@ -27,7 +30,7 @@ export function Debugger({ run, steps }: { run: Run; steps: Step[] }) {
   const params = useParams();
   const showsPlumbing = params.plumbing === "1" || real.length === 0;
   const playable = showsPlumbing ? steps : real;
-  const opening = failures[0] ?? (run.status === "failed" ? playable.at(-1) : playable[0]);
+  const opening = failures[0] ?? (timeline.runs.at(-1)?.status === "failed" ? playable.at(-1) : playable[0]);
   const selected = byId.get(selectedId ?? "") ?? opening;
 
   // Plumbing that a link or an error leads to is shown even while the rest is folded.
@@ -37,7 +40,7 @@ export function Debugger({ run, steps }: { run: Run; steps: Step[] }) {
     [steps, showsPlumbing, exception],
   );
 
-  const player = usePlayer({ runId: run.id, steps, plumbing: showsPlumbing, breakpoints, selected, onMove: select });
+  const player = usePlayer({ timeline, steps, plumbing: showsPlumbing, breakpoints, selected, onMove: select });
 
   function goTo(step: Step | undefined) {
     if (!step) return;
@@ -61,7 +64,7 @@ export function Debugger({ run, steps }: { run: Run; steps: Step[] }) {
 
   if (!selected) return null;
   return (
-    <>
+    <ShownTimeline value={timeline}>
       <div className="panes">
         <section className="steps" aria-label="Steps">
           <div className="pane-bar row">
@@ -83,18 +86,28 @@ export function Debugger({ run, steps }: { run: Run; steps: Step[] }) {
               </label>
             )}
           </div>
-          <StepTree
-            shown={shown}
-            byId={byId}
-            selected={selected}
-            breakpoints={breakpoints}
-            onSelect={goTo}
-            onBreakpoint={toggleBreakpoint}
-          />
+          {params.perspective === "narration" ? (
+            <NarrationView timeline={timeline} steps={shown} selected={selected} onSelect={goTo} />
+          ) : (
+            <StepTree
+              shown={shown}
+              byId={byId}
+              selected={selected}
+              breakpoints={breakpoints}
+              onSelect={goTo}
+              onBreakpoint={toggleBreakpoint}
+            />
+          )}
           <TokenChart steps={steps} selected={selected} onSelect={goTo} />
         </section>
-        <StepPane key={selected.id + (params.q ?? "")} run={run} step={selected} />
+        <StepPane
+          key={selected.id + (params.q ?? "")}
+          timeline={timeline}
+          run={runOf(timeline, selected)}
+          step={selected}
+        />
       </div>
+      <Caption timeline={timeline} selected={selected} />
       <PlayerBar
         player={player}
         steps={shown}
@@ -103,6 +116,6 @@ export function Debugger({ run, steps }: { run: Run; steps: Step[] }) {
         onScrub={goTo}
         onBreakpoints={setBreakpoints}
       />
-    </>
+    </ShownTimeline>
   );
 }

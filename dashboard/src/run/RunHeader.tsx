@@ -1,7 +1,10 @@
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { withParams } from "../api/client";
+import { timelineOf } from "../api/timeline";
 import type { Run } from "../api/types";
+import { ReviewButtons } from "../review/ReviewButtons";
+import { ExportButton } from "../share/ExportButton";
 import { Mishaps, Status } from "../ui/Badges";
 import { Stale } from "../ui/Callout";
 import { Figures, tokenFigures } from "../ui/Figures";
@@ -50,6 +53,8 @@ export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error
         >
           Compare with…
         </button>
+        <ReviewButtons timeline={timelineOf(run)} />
+        <ExportButton timeline={timelineOf(run)} />
         <IconButton icon="info" label="About this run" shortcut="i" onClick={() => setDialog("details")} />
         <IconButton icon="trash" label="Delete this run" onClick={() => setDialog("delete")} />
       </div>

@@ -1,6 +1,8 @@
 import "./run.css";
+import { useMemo } from "react";
 import { hasStatus } from "../api/client";
 import { useRun, useSteps } from "../api/queries";
+import { timelineOf } from "../api/timeline";
 import type { Run } from "../api/types";
 import { runTitle, shortId } from "../ui/format";
 import { Empty, Pending } from "../ui/States";
@@ -17,6 +19,7 @@ export function RunPage({ id }: { id: string }) {
 
 function LoadedRun({ run, staleBecause }: { run: Run; staleBecause: Error | null }) {
   const steps = useSteps(run);
+  const timeline = useMemo(() => timelineOf(run), [run]);
   useFreshTotals(run);
   useTitle(`${runTitle(run)} ${shortId(run.id)}`);
   return (
@@ -30,7 +33,7 @@ function LoadedRun({ run, staleBecause }: { run: Run; staleBecause: Error | null
           </p>
         </Empty>
       )}
-      {steps.data && <Debugger run={run} steps={steps.data} />}
+      {steps.data && <Debugger timeline={timeline} steps={steps.data} />}
     </div>
   );
 }

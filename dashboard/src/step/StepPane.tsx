@@ -1,12 +1,15 @@
 import "./step.css";
 import { useMemo } from "react";
 import { useFullStep } from "../api/queries";
+import type { Timeline } from "../api/timeline";
 import type { Run, Step } from "../api/types";
 import { ContextWindow, RawContext } from "../context/ContextWindow";
+import { GraphView } from "../entities/GraphView";
 import { LongText } from "../payload/LongText";
 import { Verbatim } from "../payload/Prose";
 import { patternOf, Sought } from "../payload/sought";
 import { ValueCard } from "../payload/ValueCard";
+import { Notes } from "../review/Notes";
 import { StepIcon } from "../ui/Badges";
 import { Callout, Warnings } from "../ui/Callout";
 import { Choice } from "../ui/Choice";
@@ -23,15 +26,15 @@ import { InputOutput } from "./InputOutput";
 import { Related } from "./Related";
 import { useFirstMark } from "./useFirstMark";
 
-type View = "" | "details" | "raw";
+type View = "" | "details" | "raw" | "entities" | "notes";
 
-export function StepPane({ run, step }: { run: Run; step: Step }) {
+export function StepPane({ timeline, run, step }: { timeline: Timeline; run: Run; step: Step }) {
   const { view: asked, q = "", text } = useParams();
   const sought = useMemo(() => patternOf(q), [q]);
   const body = useFirstMark(sought !== null);
   const verbatim = text === "verbatim";
   const toggleVerbatim = () => setParams({ text: verbatim ? null : "verbatim" });
-  const view: View = asked === "details" || asked === "raw" ? asked : "";
+  const view: View = asked === "details" || asked === "raw" || asked === "entities" || asked === "notes" ? asked : "";
   const show = (next: View) => setParams({ view: next });
   useKeys({ 1: () => show(""), 2: () => show("details"), 3: () => show("raw"), v: toggleVerbatim });
 
@@ -41,6 +44,8 @@ export function StepPane({ run, step }: { run: Run; step: Step }) {
     ["", isModelCall ? "Context" : "Overview"],
     ["details", "Details"],
     ["raw", "Raw JSON"],
+    ["entities", "Entities"],
+    ["notes", "Notes"],
   ];
   return (
     <section className="step" aria-label="Selected step">
@@ -84,7 +89,9 @@ export function StepPane({ run, step }: { run: Run; step: Step }) {
             <CrashGuard key={view}>
               {showsContext && <ContextWindow run={run} step={step} />}
               {isModelCall && view === "raw" && <RawContext run={run} step={step} />}
-              <Payloads run={run} step={step} view={view} />
+              {view === "entities" && <GraphView timeline={timeline} selected={step} />}
+              {view === "notes" && <Notes timeline={timeline} step={step} />}
+              {view !== "entities" && view !== "notes" && <Payloads run={run} step={step} view={view} />}
             </CrashGuard>
           </Verbatim>
         </Sought>

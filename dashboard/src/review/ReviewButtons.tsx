@@ -1,0 +1,5 @@
+import type { Timeline } from "../api/timeline";
+
+export function ReviewButtons(_props: { timeline: Timeline }) {
+  return null;
+}

@@ -1,0 +1,5 @@
+"""Exports."""
+
+
+class ExportRoutes:
+    pass

@@ -1,0 +1,5 @@
+"""Narration."""
+
+
+class NarrationRoutes:
+    pass

@@ -1,0 +1,5 @@
+"""Notes, bookmarks, comments and scores."""
+
+
+class ReviewRoutes:
+    pass
