@@ -4,13 +4,14 @@ OpenTelemetry has no public way to change a provider's limits or to replace one.
 expected, this says so and goes on.
 """
 
+import atexit
 import sys
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from opentelemetry import trace
 from opentelemetry.sdk.resources import Resource
-from opentelemetry.sdk.trace import SpanProcessor, TracerProvider, sampling
+from opentelemetry.sdk.trace import TracerProvider, sampling
 from opentelemetry.util._once import Once
 
 from agent_debugger_exporter import _logs_api as logs
@@ -20,75 +21,105 @@ from agent_debugger_exporter._settings import variable
 STOCK_LIMIT, LIFTED_LIMIT = 128, 100_000
 
 _ANY_ATTRIBUTES = "OTEL_ATTRIBUTE_COUNT_LIMIT"
-# Each limit, with the variables by which a user chooses it.
-_SPAN_LIMITS = {
-    "max_span_attributes": ("OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT", _ANY_ATTRIBUTES),
-    "max_event_attributes": ("OTEL_EVENT_ATTRIBUTE_COUNT_LIMIT", _ANY_ATTRIBUTES),
-    "max_events": ("OTEL_SPAN_EVENT_COUNT_LIMIT",),
-}
-_LOG_LIMITS = {"max_log_record_attributes": ("OTEL_LOGRECORD_ATTRIBUTE_COUNT_LIMIT", _ANY_ATTRIBUTES)}
 
 
-def span_processors() -> tuple[Any, ...]:
-    """Those of the global provider."""
-    every = getattr(trace.get_tracer_provider(), "_active_span_processor", None)
-    return tuple(getattr(every, "_span_processors", ()))
+class _Signal(NamedTuple):
+    """Where OpenTelemetry keeps things for traces, or for logs."""
+
+    provider: Callable[[], Any]
+    set_provider: Callable[[Any], None]
+    new_provider: Callable[..., Any]
+    add: str
+    guard: str
+    fan_out: str
+    members: str
+    limits: str
+    limit_variables: Mapping[str, tuple[str, ...]]
+
+    def processors(self, provider: Any = None) -> tuple[Any, ...]:
+        return tuple(getattr(getattr(provider or self.provider(), self.fan_out, None), self.members, ()))
 
 
-def log_processors() -> tuple[Any, ...]:
-    every = getattr(logs.api.get_logger_provider(), "_multi_log_record_processor", None)
-    return tuple(getattr(every, "_log_record_processors", ()))
+TRACES = _Signal(
+    provider=trace.get_tracer_provider,
+    set_provider=trace.set_tracer_provider,
+    new_provider=TracerProvider,
+    add="add_span_processor",
+    guard="_TRACER_PROVIDER_SET_ONCE",
+    fan_out="_active_span_processor",
+    members="_span_processors",
+    limits="_span_limits",
+    limit_variables={
+        "max_span_attributes": ("OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT", _ANY_ATTRIBUTES),
+        "max_event_attributes": ("OTEL_EVENT_ATTRIBUTE_COUNT_LIMIT", _ANY_ATTRIBUTES),
+        "max_events": ("OTEL_SPAN_EVENT_COUNT_LIMIT",),
+    },
+)
+LOGS = _Signal(
+    provider=logs.api.get_logger_provider,
+    set_provider=logs.api.set_logger_provider,
+    new_provider=logs.sdk.LoggerProvider,
+    add="add_log_record_processor",
+    guard="_LOGGER_PROVIDER_SET_ONCE",
+    fan_out="_multi_log_record_processor",
+    members="_log_record_processors",
+    limits="_log_record_limits",
+    limit_variables={"max_log_record_attributes": ("OTEL_LOGRECORD_ATTRIBUTE_COUNT_LIMIT", _ANY_ATTRIBUTES)},
+)
 
 
-def join_traces(processor: SpanProcessor, service_name: str | None) -> None:
-    def join() -> None:
-        provider: Any = trace.get_tracer_provider()
-        if not hasattr(provider, "add_span_processor"):
-            log.warning("agent-debugger: nothing is recorded, as %s takes no span processor.", type(provider).__name__)
-            return
-        provider.add_span_processor(processor)
+def join(signal: _Signal, processor: Any, service_name: str | None) -> None:
+    if _is_placeholder(type(signal.provider())):
+        _stand_in(signal, processor, service_name)
+    provider = signal.provider()
+    if hasattr(provider, signal.add):
+        getattr(provider, signal.add)(processor)
+        lift_limits(signal)
         _mention_sampler(getattr(provider, "sampler", None))
-
-    def hand_over() -> None:
-        join()
-        lift_span_limits()
-        # Tracers that were taken from the stand-in now feed the application's exporters too.
-        if theirs := getattr(trace.get_tracer_provider(), "_active_span_processor", None):
-            stand_in._active_span_processor._span_processors = (theirs,)
-
-    if isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
-        stand_in = TracerProvider(resource=_resource(service_name), shutdown_on_exit=False)
-        trace.set_tracer_provider(stand_in)
-        _allow_one_more(trace, "_TRACER_PROVIDER_SET_ONCE", hand_over)
-    join()
+    elif signal is TRACES:
+        log.warning("agent-debugger: nothing is recorded, as %s takes no span processor.", type(provider).__name__)
 
 
-def lift_span_limits() -> None:
-    provider = trace.get_tracer_provider()
+def lift_limits(signal: _Signal) -> None:
+    """In place, as the tracers that already exist share this object. A limit that the user chose stays."""
+    provider = signal.provider()
     # Logfire, for one, wraps the SDK's provider.
-    limits = getattr(getattr(provider, "provider", provider), "_span_limits", None)
-    if not _lift(limits, _SPAN_LIMITS):
+    limits = getattr(getattr(provider, "provider", provider), signal.limits, None)
+    if limits is None and signal is TRACES:
         log.warning("agent-debugger: long chats may be cut. Set OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT=%d.", LIFTED_LIMIT)
+    for name, chosen_by in signal.limit_variables.items():
+        if getattr(limits, name, None) == STOCK_LIMIT and not any(map(variable, chosen_by)):
+            setattr(limits, name, LIFTED_LIMIT)
 
 
-def join_logs(processor: logs.sdk.LogRecordProcessor, service_name: str | None) -> None:
-    def join() -> None:
-        provider: Any = logs.api.get_logger_provider()
-        if hasattr(provider, "add_log_record_processor"):
-            provider.add_log_record_processor(processor)
-            _lift(getattr(provider, "_log_record_limits", None), _LOG_LIMITS)
+def _is_placeholder(kind: type) -> bool:
+    return kind.__module__.startswith("opentelemetry.") and kind.__name__.startswith("Proxy")
+
+
+def _stand_in(signal: _Signal, processor: Any, service_name: str | None) -> None:
+    module = sys.modules[type(signal.provider()).__module__]
+    resource = Resource.create({"service.name": service_name} if service_name else {})
+    stand_in = signal.new_provider(resource=resource, shutdown_on_exit=False)
+    shut_down_elsewhere = [processor]
 
     def hand_over() -> None:
-        join()
-        if theirs := getattr(logs.api.get_logger_provider(), "_multi_log_record_processor", None):
-            stand_in._multi_log_record_processor._log_record_processors = (theirs,)
+        join(signal, processor, service_name)
+        # Tracers that were taken from the stand-in now feed the application's exporters too, and ours through them.
+        if theirs := getattr(signal.provider(), signal.fan_out, None):
+            guests = [each for each in signal.processors(stand_in) if each is not processor]
+            setattr(getattr(stand_in, signal.fan_out), signal.members, (*guests, theirs))
+            shut_down_elsewhere.append(theirs)
 
-    module = sys.modules[logs.api.set_logger_provider.__module__]
-    if isinstance(logs.api.get_logger_provider(), getattr(module, "ProxyLoggerProvider", ())):
-        stand_in = logs.sdk.LoggerProvider(resource=_resource(service_name), shutdown_on_exit=False)
-        logs.api.set_logger_provider(stand_in)
-        _allow_one_more(module, "_LOGGER_PROVIDER_SET_ONCE", hand_over)
-    join()
+    def shut_down_guests() -> None:
+        for each in signal.processors(stand_in):
+            if each not in shut_down_elsewhere:
+                each.shutdown()
+
+    signal.set_provider(stand_in)
+    atexit.register(shut_down_guests)
+    # A global provider can be set only once, and ours must not use up the application's turn.
+    if isinstance(getattr(module, signal.guard, None), Once):
+        setattr(module, signal.guard, _OnceThen(hand_over))
 
 
 class _OnceThen(Once):
@@ -104,24 +135,6 @@ class _OnceThen(Once):
         except Exception:
             log.exception("agent-debugger: could not join the application's provider.")
         return True
-
-
-def _allow_one_more(module: Any, guard: str, then: Callable[[], None]) -> None:
-    """A global provider can be set only once, and ours must not use up the application's turn."""
-    if isinstance(getattr(module, guard, None), Once):
-        setattr(module, guard, _OnceThen(then))
-
-
-def _resource(service_name: str | None) -> Resource:
-    return Resource.create({"service.name": service_name} if service_name else {})
-
-
-def _lift(limits: Any, variables: Mapping[str, tuple[str, ...]]) -> bool:
-    """In place, as the tracers that already exist share this object. A limit that the user chose stays."""
-    for name, chosen_by in variables.items():
-        if getattr(limits, name, None) == STOCK_LIMIT and not any(map(variable, chosen_by)):
-            setattr(limits, name, LIFTED_LIMIT)
-    return all(hasattr(limits, name) for name in variables)
 
 
 def _mention_sampler(sampler: Any) -> None:

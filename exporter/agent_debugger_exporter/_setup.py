@@ -1,13 +1,11 @@
 """`setup`, and the calls that go with it."""
 
-import os
 import threading
 import time
-from contextlib import suppress
-from importlib.util import find_spec
 from typing import Any
 
-from agent_debugger_exporter import _providers, _settings
+from agent_debugger_exporter import _settings
+from agent_debugger_exporter._capture import switch_capture
 from agent_debugger_exporter._components import (
     AgentDebuggerLogExporter,
     AgentDebuggerSpanExporter,
@@ -18,10 +16,8 @@ from agent_debugger_exporter._components import (
 from agent_debugger_exporter._delivery import exits, registry
 from agent_debugger_exporter._delivery.connection import is_foreign
 from agent_debugger_exporter._delivery.report import Stats, log
+from agent_debugger_exporter._providers import LOGS, TRACES, join, lift_limits
 from agent_debugger_exporter._settings import variable
-
-_CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
-_NO = ("0", "false", "no", "off", "no_content")
 
 _lock = threading.Lock()
 _given: dict[str, Any] = {}
@@ -52,8 +48,7 @@ def setup(
             given = kept | {name: value for name, value in named.items() if value is not None}
             _connect(given.get("endpoint"), given.get("token"), given.get("spool_dir"), given.get("service_name"))
             _given.update(given)
-            if given.get("capture_content", not _is_capture_off()):
-                _capture_content()
+            switch_capture(given.get("capture_content"))
             exits.handle_sigterm()
         except Exception as error:
             log.error("agent-debugger: setup failed. %s", error, exc_info=not isinstance(error, ValueError))
@@ -81,14 +76,15 @@ def _connect(endpoint: str | None, token: str | None, spool_dir: SpoolDir, servi
     where: dict[str, Any] = {"endpoint": endpoint or _instead_of_a_vendor(), "token": token, "spool_dir": spool_dir}
     if not _processors:
         # The application, or OTEL_TRACES_EXPORTER, may have added ours already.
-        _processors.extend(each for each in _providers.span_processors() if type(each) is AgentDebuggerSpanProcessor)
-        if not _processors:
+        _processors.extend(each for each in TRACES.processors() if type(each) is AgentDebuggerSpanProcessor)
+        if _processors:
+            lift_limits(TRACES)
+        else:
             _processors.append(spans := AgentDebuggerSpanProcessor(**where))
-            _providers.join_traces(spans, service_name)
-        _providers.lift_span_limits()
-        if not any(map(_is_ours, _providers.log_processors())):
+            join(TRACES, spans, service_name)
+        if not any(map(_is_ours, LOGS.processors())):
             _processors.append(logs := LogProcessor(**where))
-            _providers.join_logs(logs, service_name)
+            join(LOGS, logs, service_name)
     for processor in _processors:
         if endpoint or token or spool_dir or processor._is_shut_down:
             processor._point_at(**where)
@@ -103,23 +99,7 @@ def _is_ours(processor: Any) -> bool:
 def _instead_of_a_vendor() -> str | None:
     """With other exporters in the process, OTEL_EXPORTER_OTLP_ENDPOINT may be theirs, and must not get all twice."""
     destination = _settings.destination(None, None)
-    if destination.is_named or all(map(_is_ours, _providers.span_processors())) or not is_foreign(destination):
+    if destination.is_named or all(map(_is_ours, TRACES.processors())) or not is_foreign(destination):
         return None
     log.info("agent-debugger: %s is another exporter's, so runs go to %s.", destination.url, _settings.DEFAULT_URL)
     return _settings.DEFAULT_URL
-
-
-def _is_capture_off() -> bool:
-    return any((variable(name) or "").lower() in _NO for name in ("AGENT_CAPTURE_CONTENT", _CAPTURE))
-
-
-def _capture_content() -> None:
-    """Sets the switches of the libraries that record no messages by default. One that the user set stays."""
-    switches = {_CAPTURE: "SPAN_ONLY", "ANTHROPIC_OPEN_TELEMETRY_TRACES_CONTENT_MODE": "content"}
-    if not variable(_CAPTURE):
-        # Older instrumentation takes SPAN_ONLY only together with this.
-        switches["OTEL_SEMCONV_STABILITY_OPT_IN"] = "gen_ai_latest_experimental"
-    with suppress(ValueError):
-        if find_spec("agent_framework"):
-            switches["ENABLE_SENSITIVE_DATA"] = "true"
-    os.environ.update({name: value for name, value in switches.items() if not variable(name)})

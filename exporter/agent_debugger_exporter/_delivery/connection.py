@@ -100,6 +100,12 @@ class Connection:
         return reply
 
 
+def load_lazy_imports() -> None:
+    """On the caller's thread. A fork while our thread was importing would leave the child half a module."""
+    httpx.HTTPTransport(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)).close()
+    "localhost".encode("idna")
+
+
 def is_foreign(destination: Destination) -> bool:
     """True if it shows within a moment that it is not our server. The asking has a thread, since DNS can hang."""
     answers: list[bool] = []

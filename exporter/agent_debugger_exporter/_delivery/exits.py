@@ -73,7 +73,10 @@ def _on_sigterm(number: int, frame: FrameType | None) -> None:
     if is_ours:
         signal.signal(number, signal.SIG_DFL)
     try:
-        finish(_running)
+        # Not on this thread, which the signal may have stopped while it held one of our locks.
+        finisher = threading.Thread(target=finish, args=[_running], daemon=True)
+        finisher.start()
+        finisher.join(timing.EXIT + timing.WRITE_EVERY)
     finally:
         if is_ours:
             os.kill(os.getpid(), number)

@@ -17,7 +17,7 @@ from opentelemetry.sdk.trace import ReadableSpan
 
 from agent_debugger_exporter._delivery import exits, timing
 from agent_debugger_exporter._delivery.batches import RECORDED, Kind
-from agent_debugger_exporter._delivery.connection import Connection
+from agent_debugger_exporter._delivery.connection import Connection, load_lazy_imports
 from agent_debugger_exporter._delivery.courier import Courier
 from agent_debugger_exporter._delivery.encoding import encode
 from agent_debugger_exporter._delivery.live import OpenSpans
@@ -38,6 +38,7 @@ class Pipeline:
     def __init__(self, destination: Destination, folder: Path, limit: int) -> None:
         self.service_name: str | None = None
         self._destination, self._folder, self._limit = destination, folder, limit
+        load_lazy_imports()
         self.reset()
 
     def reset(self) -> None:
