@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from agent_debugger.model.annotations import Annotation, AnnotationFilter
 from agent_debugger.model.runs import NEWEST_FIRST, Facets, Order, Run, RunFilter
 from agent_debugger.model.search import Document, Phrase
 from agent_debugger.model.sessions import Session
@@ -129,6 +130,9 @@ class Runs(Protocol):
 
     def ids(self, where: RunFilter) -> list[str]: ...
 
+    def in_sessions(self, session_ids: Collection[str]) -> dict[str, list[str]]:
+        """The ids of all runs, oldest first, of each session that has any."""
+
     def steps(self, run_id: str, offset: int = 0, limit: int | None = None) -> list[Step]:
         """In order, each with its index."""
 
@@ -179,6 +183,50 @@ class Search(Protocol):
         """The runs that hold the phrase anywhere."""
 
 
+@dataclass(slots=True)
+class AnnotationPage:
+    annotations: list[Annotation]
+    next_cursor: str | None
+
+
+class Annotations(Protocol):
+    """Every change is durable, and searchable, on return. Words are those of model/words.py."""
+
+    def put(self, annotations: Sequence[Annotation]) -> None:
+        """One whose id is already there replaces it only with a later `updated_at`."""
+
+    def get(self, ids: Collection[str]) -> dict[str, Annotation]: ...
+
+    def of(self, run_ids: Collection[str] = (), session_ids: Collection[str] = ()) -> list[Annotation]:
+        """All on those runs and their steps, and on those sessions themselves, oldest first."""
+
+    def page(
+        self, where: AnnotationFilter, limit: int, cursor: str | None = None, newest_first: bool = False
+    ) -> AnnotationPage:
+        """In order of creation. Raises Invalid for a cursor that it did not give."""
+
+    def targets(self, phrase: Phrase) -> tuple[set[str], set[str]]:
+        """The runs, and the sessions, with an annotation that holds the phrase."""
+
+    def remove(self, annotation_id: str) -> None:
+        """With its replies."""
+
+    def erase(self, run_ids: Collection[str] = (), session_ids: Collection[str] = ()) -> None:
+        """Removes what `of` gives."""
+
+
+class Narrations(Protocol):
+    """A model's sentences about a run. They cost time and money, so they outlive a rebuild."""
+
+    def get(self, run_id: str, keys: Collection[str]) -> dict[str, str]:
+        """Those that are there."""
+
+    def put(self, run_id: str, sentences: dict[str, str]) -> None:
+        """By key. A later sentence replaces an earlier one."""
+
+    def erase(self, run_id: str) -> None: ...
+
+
 class Settings(Protocol):
     """What people configure, and what the server keeps for itself."""
 
@@ -202,6 +250,12 @@ class Store(Protocol):
 
     @property
     def settings(self) -> Settings: ...
+
+    @property
+    def annotations(self) -> Annotations: ...
+
+    @property
+    def narrations(self) -> Narrations: ...
 
     def disk_space(self) -> tuple[int, int]:
         """The bytes that it takes in all, and those that are still free."""

@@ -4,11 +4,10 @@ import json
 import time
 from collections.abc import Collection, Sequence
 
-from agent_debugger.store.embedded.record import Record
+from agent_debugger.store.embedded.record import IN_LIST, Record
 from agent_debugger.store.protocols import Backlog, Chunk, Pending
 
 _QUEUE = "INSERT INTO pending (run_id, chunk_id, spans, raw_size, queued_at, background)"
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 class SqliteJournal:
@@ -52,7 +51,7 @@ class SqliteJournal:
 
     def done(self, tickets: Collection[str]) -> None:
         with self._record.writing() as record:
-            record.execute(f"DELETE FROM pending WHERE ticket {_IN_LIST}", (json.dumps(list(map(int, tickets))),))
+            record.execute(f"DELETE FROM pending WHERE ticket {IN_LIST}", (json.dumps(list(map(int, tickets))),))
 
     def requeue(self) -> None:
         with self._record.writing() as record:
@@ -73,14 +72,14 @@ class SqliteJournal:
         with self._record.reading() as record:
             rows = record.execute(
                 f"""SELECT id, run_id, signal, received_at, spans, raw_size, data FROM chunks
-                WHERE run_id = ? AND id {_IN_LIST} ORDER BY rowid""",
+                WHERE run_id = ? AND id {IN_LIST} ORDER BY rowid""",
                 (run_id, json.dumps(list(ids))),
             ).fetchall()
         return [Chunk(*row) for row in rows]
 
     def span_counts(self, run_ids: Collection[str]) -> dict[str, int]:
         with self._record.reading() as record:
-            query = f"SELECT run_id, spans FROM totals WHERE run_id {_IN_LIST}"
+            query = f"SELECT run_id, spans FROM totals WHERE run_id {IN_LIST}"
             return dict(record.execute(query, (json.dumps(list(run_ids)),)).fetchall())
 
     def sizes(self) -> dict[str, int]:

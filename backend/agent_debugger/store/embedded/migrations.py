@@ -51,8 +51,46 @@ def _create(record: sqlite3.Connection) -> None:
     record.execute("CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID")
 
 
+def _add_annotations_and_narrations(record: sqlite3.Connection) -> None:
+    record.execute("""
+        CREATE TABLE annotations (
+            number INTEGER PRIMARY KEY,
+            id TEXT NOT NULL UNIQUE,
+            run_id TEXT,
+            session_id TEXT,
+            step_id TEXT,
+            reply_to TEXT,
+            kind TEXT NOT NULL,
+            author TEXT,
+            resolved INTEGER NOT NULL,
+            created_at INTEGER NOT NULL,
+            updated_at INTEGER NOT NULL,
+            words TEXT NOT NULL,
+            body TEXT NOT NULL
+        )""")
+    record.execute("CREATE INDEX annotations_by_run ON annotations (run_id)")
+    record.execute("CREATE INDEX annotations_by_session ON annotations (hex(session_id))")
+    record.execute("CREATE INDEX annotations_by_step ON annotations (step_id)")
+    record.execute("CREATE INDEX annotations_by_thread ON annotations (reply_to)")
+    record.execute("CREATE INDEX annotations_in_order ON annotations (created_at, id)")
+    record.execute("""
+        CREATE TABLE annotation_words (
+            word TEXT NOT NULL,
+            number INTEGER NOT NULL REFERENCES annotations ON DELETE CASCADE,
+            PRIMARY KEY (word, number)
+        ) WITHOUT ROWID""")
+    record.execute("CREATE INDEX words_by_annotation ON annotation_words (number)")
+    record.execute("""
+        CREATE TABLE narrations (
+            run_id TEXT NOT NULL,
+            key TEXT NOT NULL,
+            sentence TEXT NOT NULL,
+            PRIMARY KEY (run_id, key)
+        ) WITHOUT ROWID""")
+
+
 # Step n takes format n to format n + 1. A step that was released never changes.
-MIGRATIONS: Sequence[Migration] = (_create,)
+MIGRATIONS: Sequence[Migration] = (_create, _add_annotations_and_narrations)
 
 
 def refuse_newer_format(path: Path) -> None:

@@ -11,6 +11,9 @@ from agent_debugger.model.errors import Unavailable
 from agent_debugger.store.embedded.disk import describe_failure
 from agent_debugger.store.embedded.migrations import migrate
 
+# Takes a JSON array, which may be longer than SQLite's limit on parameters.
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+
 
 class Record:
     """One writer and as many readers as are wanted; in WAL mode they do not wait for each other."""
@@ -27,6 +30,7 @@ class Record:
             self._writer.execute("PRAGMA fullfsync = ON")  # On macOS a plain fsync stops at the drive's cache.
             self._writer.execute("PRAGMA secure_delete = ON")
             self._writer.execute("PRAGMA journal_size_limit = 16777216")
+            self._writer.execute("PRAGMA foreign_keys = ON")
             migrate(self._writer, path.parent)
         except BaseException:
             self._writer.close()

@@ -99,6 +99,14 @@ class DuckdbRuns:
         conditions, values = conditions_of(where)
         return [run_id for (run_id,) in self._query(f"SELECT id FROM runs WHERE {conditions}", values)]
 
+    def in_sessions(self, session_ids: Collection[str]) -> dict[str, list[str]]:
+        rows = self._query(
+            """SELECT session_id, list(id ORDER BY listed_at, id) FROM runs
+            WHERE session_id IN (SELECT unnest(from_json(?, '["VARCHAR"]'))) GROUP BY session_id""",
+            [as_text(list(session_ids))],
+        )
+        return dict(rows)
+
     def steps(self, run_id: str, offset: int = 0, limit: int | None = None) -> list[Step]:
         return list(map(tables.to_step, self._steps_in_order(tables.step_json("position"), run_id, offset, limit)))
 

@@ -13,9 +13,11 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from agent_debugger.model.errors import CannotStart, DirectoryInUse, Unavailable
+from agent_debugger.store.embedded.annotations import SqliteAnnotations
 from agent_debugger.store.embedded.disk import describe_failure, is_damage, is_disk_full, remove
 from agent_debugger.store.embedded.journal import SqliteJournal, SqliteSettings
 from agent_debugger.store.embedded.migrations import refuse_newer_format
+from agent_debugger.store.embedded.narrations import SqliteNarrations
 from agent_debugger.store.embedded.record import Record
 from agent_debugger.store.embedded.runs import DuckdbRuns
 from agent_debugger.store.embedded.search import TantivySearch
@@ -67,6 +69,7 @@ class EmbeddedStore:
         record = Record(directory / "record.sqlite")
         opened.callback(record.close)
         self.journal, self.settings = SqliteJournal(record), SqliteSettings(record)
+        self.annotations, self.narrations = SqliteAnnotations(record), SqliteNarrations(record)
 
         outdated = self.settings.read().get("derived_layout") != DERIVED_LAYOUT
         self.runs = self._open_derived(DuckdbRuns, directory / "runs.duckdb", outdated)

@@ -1,0 +1,153 @@
+"""Annotations, in SQLite.
+
+Their words are in a plain table. FTS5 would keep deleted words on disk, and Tantivy could be lost or behind.
+"""
+
+import json
+import re
+import sqlite3
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import msgspec
+
+from agent_debugger.model.annotations import Annotation, AnnotationFilter, searchable_texts
+from agent_debugger.model.errors import BadCursor
+from agent_debugger.model.json_values import as_text
+from agent_debugger.model.search import Phrase
+from agent_debugger.model.times import LATEST_NS, to_ns
+from agent_debugger.model.words import words
+from agent_debugger.store.embedded.record import IN_LIST, Record
+from agent_debugger.store.protocols import AnnotationPage
+
+_CURSOR = re.compile("([0-9]{1,19})-([0-9a-f]{32})")
+_LAST_CHARACTER = "\U0010ffff"
+_decode = msgspec.json.Decoder(Annotation).decode
+
+# A piece of SQL, followed by its parameters.
+_Term = tuple[Any, ...]
+
+
+class SqliteAnnotations:
+    def __init__(self, record: Record) -> None:
+        self._record = record
+
+    def put(self, annotations: Sequence[Annotation]) -> None:
+        with self._record.writing() as record:
+            for annotation in annotations:
+                stored = record.execute("SELECT updated_at FROM annotations WHERE id = ?", (annotation.id,)).fetchone()
+                if stored is None or stored[0] < to_ns(annotation.updated_at):
+                    record.execute("DELETE FROM annotations WHERE id = ?", (annotation.id,))
+                    _insert(record, annotation)
+
+    def get(self, ids: Collection[str]) -> dict[str, Annotation]:
+        return {each.id: each for each in self._select((f"id {IN_LIST}", _listed(ids)))}
+
+    def of(self, run_ids: Collection[str] = (), session_ids: Collection[str] = ()) -> list[Annotation]:
+        return self._select(_on(run_ids, session_ids), "ORDER BY created_at, id")
+
+    def page(
+        self, where: AnnotationFilter, limit: int, cursor: str | None = None, newest_first: bool = False
+    ) -> AnnotationPage:
+        direction, beyond = ("DESC", "<") if newest_first else ("ASC", ">")
+        terms = _terms_of(where)
+        if cursor:
+            terms.append((f"(created_at, id) {beyond} (?, ?)", *_after(cursor)))
+        found = self._select(_all(terms), f"ORDER BY created_at {direction}, id {direction} LIMIT {limit + 1:d}")
+        if len(found) <= limit:
+            return AnnotationPage(found, None)
+        return AnnotationPage(found[:limit], f"{to_ns(found[limit - 1].created_at)}-{found[limit - 1].id}")
+
+    def targets(self, phrase: Phrase) -> tuple[set[str], set[str]]:
+        condition, *values = _holding([phrase])
+        with self._record.reading() as record:
+            rows = record.execute(f"SELECT run_id, session_id FROM annotations WHERE {condition}", values).fetchall()
+        return {run for run, _ in rows if run is not None}, {session for _, session in rows if session is not None}
+
+    def remove(self, annotation_id: str) -> None:
+        self._delete(("id = ?1 OR reply_to = ?1", annotation_id))
+
+    def erase(self, run_ids: Collection[str] = (), session_ids: Collection[str] = ()) -> None:
+        self._delete(_on(run_ids, session_ids))
+
+    def _select(self, term: _Term, ending: str = "") -> list[Annotation]:
+        with self._record.reading() as record:
+            rows = record.execute(f"SELECT body FROM annotations WHERE {term[0]} {ending}", term[1:]).fetchall()
+        return [_decode(body) for (body,) in rows]
+
+    def _delete(self, term: _Term) -> None:
+        with self._record.writing() as record:
+            record.execute(f"DELETE FROM annotations WHERE {term[0]}", term[1:])
+
+
+def _insert(record: sqlite3.Connection, annotation: Annotation) -> None:
+    texts = [words(text) for text in searchable_texts(annotation)]
+    row = msgspec.to_builtins(annotation) | {
+        "created_at": to_ns(annotation.created_at),
+        "updated_at": to_ns(annotation.updated_at),
+        "words": "|".join(f" {' '.join(text)} " for text in texts),
+        "body": as_text(annotation),
+    }
+    number = record.execute(
+        """INSERT INTO annotations VALUES (NULL, :id, :run_id, :session_id, :step_id, :reply_to, :kind, :author,
+        :resolved, :created_at, :updated_at, :words, :body)""",
+        row,
+    ).lastrowid
+    distinct = {word for text in texts for word in text}
+    record.executemany("INSERT INTO annotation_words VALUES (?, ?)", [(word, number) for word in distinct])
+
+
+def _terms_of(where: AnnotationFilter) -> list[_Term]:
+    terms: list[_Term] = []
+    if where.run_ids is not None or where.session_ids is not None:
+        terms.append(_on(where.run_ids or (), where.session_ids or ()))
+    if where.step_id is not None:
+        terms.append(("step_id = ?", where.step_id))
+    if where.kind is not None:
+        terms.append(("kind = ?", where.kind))
+    if where.open is not None:
+        terms.append(("NOT resolved AND kind != 'score'" if where.open else "resolved",))
+    if where.open is not None or where.threads:
+        # The plus keeps SQLite from using the index of replies, in which nearly every row is null.
+        terms.append(("+reply_to IS NULL",))
+    if where.replies_to is not None:
+        terms.append((f"reply_to {IN_LIST}", _listed(where.replies_to)))
+
+    written = [_holding(where.phrases)] if where.phrases else []
+    if where.author is not None:
+        written.append(("author = ?", where.author))
+    if written and where.threads:
+        condition, *values = _all(written)
+        written = [(f"id IN (SELECT coalesce(reply_to, id) FROM annotations WHERE {condition})", *values)]
+    return terms + written
+
+
+def _on(run_ids: Collection[str], session_ids: Collection[str]) -> _Term:
+    # In hex, since a session's id is any text and json_each stops at a NUL. The empty one would match null.
+    sessions = [session_id.encode().hex().upper() for session_id in session_ids if session_id]
+    return f"run_id {IN_LIST} OR hex(session_id) {IN_LIST}", _listed(run_ids), _listed(sessions)
+
+
+def _holding(phrases: Sequence[Phrase]) -> _Term:
+    """The longest word, as the likeliest to be rare, picks those that are then read for every phrase."""
+    ends = [(word, phrase.prefix and word == phrase.words[-1]) for phrase in phrases for word in phrase.words]
+    word, goes_on = max(ends, key=lambda end: len(end[0]))
+    last = word + _LAST_CHARACTER if goes_on else word
+    terms: list[_Term] = [("number IN (SELECT number FROM annotation_words WHERE word BETWEEN ? AND ?)", word, last)]
+    terms += [("instr(words, ?)", f" {' '.join(phrase.words)}{'' if phrase.prefix else ' '}") for phrase in phrases]
+    return _all(terms)
+
+
+def _all(terms: Sequence[_Term]) -> _Term:
+    return " AND ".join(f"({term[0]})" for term in terms) or "true", *(value for term in terms for value in term[1:])
+
+
+def _listed(values: Collection[str]) -> str:
+    return json.dumps(list(values))
+
+
+def _after(cursor: str) -> tuple[int, str]:
+    parts = _CURSOR.fullmatch(cursor)
+    if not parts or int(parts[1]) > LATEST_NS:
+        raise BadCursor
+    return int(parts[1]), parts[2]

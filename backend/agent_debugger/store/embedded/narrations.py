@@ -1,0 +1,25 @@
+"""A model's sentences, in SQLite."""
+
+import json
+from collections.abc import Collection
+
+from agent_debugger.store.embedded.record import IN_LIST, Record
+
+
+class SqliteNarrations:
+    def __init__(self, record: Record) -> None:
+        self._record = record
+
+    def get(self, run_id: str, keys: Collection[str]) -> dict[str, str]:
+        with self._record.reading() as record:
+            query = f"SELECT key, sentence FROM narrations WHERE run_id = ? AND key {IN_LIST}"
+            return dict(record.execute(query, (run_id, json.dumps(list(keys)))).fetchall())
+
+    def put(self, run_id: str, sentences: dict[str, str]) -> None:
+        rows = [(run_id, key, sentence) for key, sentence in sentences.items()]
+        with self._record.writing() as record:
+            record.executemany("INSERT OR REPLACE INTO narrations VALUES (?, ?, ?)", rows)
+
+    def erase(self, run_id: str) -> None:
+        with self._record.writing() as record:
+            record.execute("DELETE FROM narrations WHERE run_id = ?", (run_id,))
