@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from agent_debugger.access.config import Config
 from agent_debugger.cli.addresses import configured_address, url_of
-from agent_debugger.cli.demo import send_demo_runs
+from agent_debugger.cli.demo import DemoArm, DemoRun, send_claim_checks, send_demo_runs
 from agent_debugger.cli.serving import run_server
 
 if TYPE_CHECKING:
@@ -25,9 +25,35 @@ def run_demo(config: Config) -> None:
 
 def _send(url: str, token: str | None) -> None:
     runs = send_demo_runs(url, token)
-    passed, failed = (next(run for run in runs if run.passed is wanted) for wanted in (True, False))
-    lines = [f"Recorded {len(runs)} runs of an example agent. Its model is scripted: no model was called.", ""]
-    lines += [f"  {'passed' if run.passed else 'FAILED'}  {run.title}" for run in runs]
-    lines += ["", f"  Open a failed run  {url}/runs/{failed.run_id}"]
-    lines += [f"  See why it failed  {url}/diff?a={passed.run_id}&b={failed.run_id}", ""]
+    careful, decisive = send_claim_checks(url, token)
+    lines = ["Recorded two example agents. Their model is scripted: no model was called.", ""]
+    lines += _about_the_trips(url, runs) + _about_the_claims(url, careful, decisive)
     print("\n".join(lines), flush=True)
+
+
+def _about_the_trips(url: str, runs: list[DemoRun]) -> list[str]:
+    passed, failed = (next(run for run in runs if run.passed is wanted) for wanted in (True, False))
+    return [
+        f"A trip planner, in {len(runs)} runs:",
+        *map(_result, runs),
+        "",
+        f"  Open a failed run  {url}/runs/{failed.run_id}",
+        f"  See why it failed  {url}/diff?a={passed.run_id}&b={failed.run_id}",
+        "",
+    ]
+
+
+def _about_the_claims(url: str, careful: DemoArm, decisive: DemoArm) -> list[str]:
+    return [
+        "Four agents that check a draft's claims, in two sessions that differ in one prompt:",
+        *map(_result, (decisive, careful)),
+        "",
+        f"  Replay the session  {url}/session?id={decisive.session_id}",
+        f"  Play both arms      {url}/side-by-side?a={careful.check_run_id}&b={decisive.check_run_id}",
+        f"  The made-up figure  {url}/entity?session={decisive.session_id}&id=correction-3",
+        "",
+    ]
+
+
+def _result(played: DemoRun | DemoArm) -> str:
+    return f"  {'passed' if played.passed else 'FAILED'}  {played.title}"

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from opentelemetry.trace import SpanContext
+
 from agent_debugger.cli.demo.messages import Message, Part, message, text, text_of, tool_calls_of, tool_response
 from agent_debugger.cli.demo.tools import Tool, ToolError
 from agent_debugger.cli.demo.tracing import Attributes, Recorder
@@ -29,6 +31,8 @@ class Agent:
     conversation_id: str
     tools: Sequence[Tool] = ()
     history_limit: int | None = None
+    # The span, in another run, that this agent's work follows from.
+    follows: SpanContext | None = None
 
     def run(self, request: str, labels: Callable[[str | None], Attributes] = lambda _: {}) -> str:
         """Gives the final answer. `labels` adds attributes once the answer is known, or is None after a failure."""
@@ -40,6 +44,8 @@ class Agent:
             "gen_ai.input.messages": _json([asked]),
         }
         with self.recorder.span("invoke_agent", self.name, attributes) as span:
+            if self.follows:
+                span.add_link(self.follows)
             try:
                 reply = self._loop([asked])
                 answer = text_of(reply)

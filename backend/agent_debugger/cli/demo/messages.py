@@ -29,3 +29,10 @@ def tool_calls_of(reply: Message) -> list[Part]:
 
 def text_of(said: Message) -> str:
     return " ".join(part["content"] for part in said["parts"] if part["type"] == "text")
+
+
+def latest_results(context: list[Message]) -> tuple[str | None, list[Any]]:
+    """The tool that was used last, if any, and what each of its calls gave."""
+    if context[-1]["role"] != "tool":
+        return None, []
+    return tool_calls_of(context[-2])[0]["name"], [part["response"] for part in context[-1]["parts"]]

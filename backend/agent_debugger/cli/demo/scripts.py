@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from agent_debugger.cli.demo.messages import Message, Part, text, text_of, tool_call, tool_calls_of
+from agent_debugger.cli.demo.messages import Message, Part, latest_results, text, text_of, tool_call, tool_calls_of
 
 _STAY = {"check_in": "12 April", "nights": 2}
 
 
 def book_hotel(context: list[Message]) -> list[Part]:
-    tool, results = _latest_results(context)
+    tool, results = latest_results(context)
     match tool:
         case None:
             return [tool_call("search_hotels", city="Kyoto", max_yen=20_000)]
@@ -35,7 +35,7 @@ def _choose_room(context: list[Message], rooms: list[dict[str, Any]]) -> list[Pa
 
 
 def advise_on_clothes(context: list[Message]) -> list[Part]:
-    tool, results = _latest_results(context)
+    tool, results = latest_results(context)
     if tool is None:
         return [tool_call("get_forecast", city="Sapporo", day="tomorrow")]
     forecast = results[0]
@@ -44,7 +44,7 @@ def advise_on_clothes(context: list[Message]) -> list[Part]:
 
 
 def plan_train(context: list[Message]) -> list[Part]:
-    tool, results = _latest_results(context)
+    tool, results = latest_results(context)
     find_trains = tool_call("find_trains", origin="Kyoto", destination="Tokyo", after="09:00")
     match tool:
         case None:
@@ -60,10 +60,3 @@ def plan_train(context: list[Message]) -> list[Part]:
 
 def translate(context: list[Message]) -> list[Part]:
     return [text("9時21分発、のぞみ214号の指定席を東京まで一枚お願いします。")]
-
-
-def _latest_results(context: list[Message]) -> tuple[str | None, list[Any]]:
-    """The tool that was used last, if any, and what each of its calls gave."""
-    if context[-1]["role"] != "tool":
-        return None, []
-    return tool_calls_of(context[-2])[0]["name"], [part["response"] for part in context[-1]["parts"]]

@@ -1,5 +1,6 @@
 """Spans from the real OpenTelemetry SDK, on a clock that the agent moves instead of sleeping."""
 
+import json
 import os
 import random
 from collections.abc import Iterator, Mapping
@@ -9,7 +10,7 @@ from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
-from opentelemetry.trace import Span, SpanKind, StatusCode, use_span
+from opentelemetry.trace import Span, SpanKind, StatusCode, get_current_span, use_span
 
 SERVICE_NAME = "scripted-demo"
 
@@ -24,6 +25,13 @@ def without_otel_variables() -> Iterator[None]:
         yield
     finally:
         os.environ.update(hidden)
+
+
+def declare(**fields: object) -> None:
+    """Sets decision fields on the current span. An attribute cannot hold an object, so those go as JSON."""
+    for name, value in fields.items():
+        attribute = value if isinstance(value, str | float) else json.dumps(value, ensure_ascii=False)
+        get_current_span().set_attribute(f"agent_debugger.{name}", attribute)
 
 
 class Recorder:
