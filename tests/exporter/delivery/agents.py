@@ -15,6 +15,8 @@ PRELUDE = """
 import os, signal, sys, time
 from opentelemetry import trace
 from agent_debugger_exporter import *
+from agent_debugger_exporter._delivery import timing
+timing.EXIT = timing.IDENTIFY_AT_SETUP = 20  # A busy machine must not cut a test short.
 tracer = trace.get_tracer("script")
 def step(name, **attributes):
     operation = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name}

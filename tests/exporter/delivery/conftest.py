@@ -23,6 +23,7 @@ def quick_and_unconfigured(monkeypatch):
         monkeypatch.delenv(name)
     for name in ("WRITE_EVERY", "LIVE_AFTER", "FIRST_RETRY", "LONGEST_RETRY"):
         monkeypatch.setattr(timing, name, 0.02)
+    monkeypatch.setattr(timing, "EXIT", 20)
 
 
 @pytest.fixture

@@ -102,7 +102,6 @@ def test_forks_and_pools_send_their_own_spans_and_no_others(scripts, server, pro
 def test_exit_goes_on_though_the_server_never_answers(scripts, proxy, spool):
     proxy.answer_all(HANG)
     _, errors = scripts.run("""
-        from agent_debugger_exporter._delivery import timing
         timing.REQUEST, timing.EXIT = None, 0.5
         setup()
         with run(): pass
