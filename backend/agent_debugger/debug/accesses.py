@@ -33,7 +33,7 @@ def _reads(scene: Scene) -> Iterator[Access]:
 
 def _writes(scene: Scene) -> Iterator[Access]:
     decision = scene.decision
-    yield from (Access("entity", one_line(each["id"], 4096)) for each in decision.get("changes", ()) if each.get("id"))
+    yield from (Access("entity", one_line(each["id"], 4096)) for each in decision.get("changes", ()) if "id" in each)
     if "state" in decision:
         yield Access("state", "the whole state")
     if "state_patch" in decision:

@@ -33,10 +33,11 @@ class Source:
 
 @dataclass(slots=True, kw_only=True)
 class TracedValue:
-    """A value with no `source` is `invented` if a model brought it in, `composed` if it is the model's own prose,
+    """A value with no `source` is `invented` if a model brought it in, `composed` if it is the model's own wording,
     `trivial` if it is true, false, null or empty, and `unknown` if the recording cannot tell.
 
-    `first_said_by` is the model call whose output first held it; `also_in` are later sources.
+    `first_said_by` is the model call whose output first held it; `also_in` are later sources. A text with no source
+    has the numbers, codes and paths within it as `parts`.
     """
 
     path: str
@@ -45,6 +46,7 @@ class TracedValue:
     source: Source | None = None
     first_said_by: str | None = None
     also_in: list[Source] = field(default_factory=list)
+    parts: list["TracedValue"] = field(default_factory=list)
 
 
 @dataclass(slots=True)

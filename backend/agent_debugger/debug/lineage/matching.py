@@ -29,13 +29,13 @@ class Way(NamedTuple):
 
 
 def ways_to_find(value: Any, key: str) -> list[Way]:
-    """`key` is the name that the value goes by. The last way that is not `reworded` also finds the value itself."""
+    """`key` is the name that the value goes by."""
     text = composed(as_text(value)).strip()
-    if isinstance(value, float) and abs(value) < 1e21:
-        text = format(Decimal(text), "f")
     if _NUMBER.fullmatch(text):
         return _for_number(text, key)
     same = Way("same" if len(text) > 2 else "short", lambda passage: _whole(text, passage.text))
+    if isinstance(value, float):  # It has an exponent.
+        return [same, *_for_number(format(Decimal(text), "f"), key)] if 1e-30 < abs(value) < 1e30 else [same]
     found = words(text)
     ways = [same, Way("respelled", _in_a_row(found))] if found and len(text) > 2 else [same]
     if date := _DATE.fullmatch(text):
@@ -53,9 +53,11 @@ def _for_number(text: str, key: str) -> list[Way]:
     sign = r"-\W?" if text.startswith("-") else ""
     pattern = rf"(?<![0-9A-Za-z_])(?<!\d\.)(?<!\d,(?=\d{{3}}\b)){sign}{digits}(?![A-Za-z]*\d|\.\d|,\d{{3}}\b)"
     anywhere = _by_pattern(pattern, whole[-3:])
-    if fraction or len(whole) > 2:
-        ways = [Way("same", anywhere)]
-        return [*ways, Way("respelled", _by_pattern(pattern.replace(r"\." + fraction, "," + fraction), whole))]
+    if fraction:
+        with_comma = _by_pattern(pattern.replace(rf"\.{fraction}0*", f",{fraction}0*"), whole[-3:])
+        return [Way("same", anywhere), Way("respelled", with_comma)]
+    if len(whole) > 2:
+        return [Way("same", anywhere)]
     ways = [Way("short", _by_pattern(rf"(?<=\b{re.escape(key)}: ){pattern}", key))] if key else []
     ways.append(Way("short", anywhere))
     if int(whole) < len(_SMALL_NUMBERS):

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 from typing import Any
 
+from agent_debugger.debug.lineage.facts import facts_in
 from agent_debugger.debug.lineage.matching import PROSE_WORDS, Place, Way, ways_to_find
 from agent_debugger.debug.lineage.passages import Passage, passages_of
 from agent_debugger.debug.story import Story
@@ -14,6 +15,10 @@ from agent_debugger.model.lineage import Source, TracedValue, Verdict
 from agent_debugger.model.search import SnippetPart
 from agent_debugger.model.words import words
 
+MAX_PARTS = 200
+
+_PARTS_OF_A_VALUE = 30
+_NAME_WORDS = 2
 _LATER_SOURCES = 4
 _AROUND, _LONGEST_MATCH = 100, 400
 _INCOMPLETE = frozenset({"messages_cut", "attributes_dropped"})
@@ -28,6 +33,7 @@ class Tracer:
     def __init__(self, story: Story, earlier: Callable[[], list[Story]], always_look_back: bool = False) -> None:
         self._story = story
         self._read_earlier = earlier
+        self._parts_left = MAX_PARTS
         self._passages = story.derived(passages_of)
         settings = story.calls[0].settings if story.calls else {}
         self._has_unseen_history = bool(settings.get("previous_response_id") or settings.get("conversation"))
@@ -35,6 +41,21 @@ class Tracer:
 
     def trace(self, path: str, value: Any, until: int, said_until: int | None = None) -> TracedValue:
         """Sources count up to the time `until`, and a model's words up to `said_until`."""
+        traced = self._trace_whole(path, value, until, said_until)
+        if traced.verdict != "invented" or not isinstance(value, str):
+            return traced
+        length = len(words(value[:1000]))
+        if length < PROSE_WORDS and len(value.split(maxsplit=_NAME_WORDS)) <= _NAME_WORDS:
+            return traced
+        # A query, a command or a sum is always the model's own work. What matters is where its facts came from.
+        facts = islice(facts_in(value), min(_PARTS_OF_A_VALUE, self._parts_left))
+        traced.parts = [self._trace_whole(path, fact, until, said_until) for fact in facts]
+        self._parts_left -= len(traced.parts)
+        if length >= PROSE_WORDS or all(part.verdict != "invented" for part in traced.parts):
+            traced.verdict = "composed"
+        return traced
+
+    def _trace_whole(self, path: str, value: Any, until: int, said_until: int | None) -> TracedValue:
         if value is None or isinstance(value, bool) or decoded(value) in ([], {}) or not as_text(value).strip():
             return TracedValue(path=path, value=value, verdict="trivial")
         key = _LAST_KEY.search(path[-100:])
@@ -45,7 +66,7 @@ class Tracer:
         return TracedValue(
             path=path,
             value=value,
-            verdict="traced" if sources else self._verdict(value, said),
+            verdict="traced" if sources else self._verdict(said),
             source=sources[0] if sources else None,
             first_said_by=said.scene.step.id if said and not said.carried else None,
             also_in=sources[1:],
@@ -72,9 +93,7 @@ class Tracer:
                 return [_source(passage, place, way) for passage, place in found]
         return []
 
-    def _verdict(self, value: Any, said: Passage | None) -> Verdict:
-        if len(words(as_text(value)[:1000])) >= PROSE_WORDS:
-            return "composed" if said else "unknown"
+    def _verdict(self, said: Passage | None) -> Verdict:
         return "invented" if said and not self.is_incomplete else "unknown"
 
 

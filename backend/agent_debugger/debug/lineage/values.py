@@ -1,10 +1,10 @@
 """Which of a step's values are followed back."""
 
-import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
+from agent_debugger.debug.lineage.facts import facts_in
 from agent_debugger.debug.lineage.passages import scalars
 from agent_debugger.debug.lineage.tracing import Tracer
 from agent_debugger.debug.story import Scene, Story
@@ -14,11 +14,6 @@ from agent_debugger.model.steps import Notice
 
 MAX_VALUES = 200
 MAX_PHRASE = 2000
-
-# In an answer, what can be checked: numbers, codes, addresses and paths.
-_TOKEN = re.compile(r"[A-Za-z0-9](?:[\w@./:-]|,(?=\d{3}\b)){1,200}", re.ASCII)
-_CHECKABLE = re.compile(r"\d|\w[@_]\w|\w/[\w-]+[/.]\w|://")
-_GROUPED_NUMBER = re.compile(r"\d{1,3}(,\d{3})+(\.\d+)?")
 
 _CUT = Notice("values_cut", f"Only the first {MAX_VALUES} values were followed. Ask for any other by its text.")
 _INCOMPLETE = Notice("content_missing", "Some of what the model saw was not recorded, so a source may be missing.")
@@ -52,7 +47,4 @@ def _values(scene: Scene) -> Iterator[tuple[str, Any]]:
         yield from scalars(scene.input)
     for call in tool_calls(scene.replies):
         yield from scalars(call.arguments, call.name) if call.arguments else ()
-    tokens = (match[0].rstrip("./:-_") for message in scene.replies for match in _TOKEN.finditer(message.text))
-    for token in dict.fromkeys(tokens):
-        if len(token) > 2 and _CHECKABLE.search(token):
-            yield "text", token.replace(",", "") if _GROUPED_NUMBER.fullmatch(token) else token
+    yield from (("text", fact) for fact in facts_in("\n".join(message.text for message in scene.replies)))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, TypedDict
 
-from agent_debugger_exporter._client.requests import Json, known
+from agent_debugger_exporter._client.requests import Json, known, path
 
 Outcome = Literal["success", "failure"]
 StepType = Literal["llm_call", "tool_call", "tool_result", "sub_agent", "event"]
@@ -57,6 +57,15 @@ def filter_query(filters: RunFilters) -> Json:
     metadata = query.pop("metadata", None) or {}
     times = {name: zoned(query.get(name)) for name in ("since", "until")}
     return query | times | {f"metadata.{key}": value for key, value in metadata.items()}
+
+
+def timeline_path(name: str, run_id: str | None, session_id: str | None) -> str:
+    """A route that exists both below a run and below a session."""
+    if run_id is not None and session_id is None:
+        return path(f"/api/runs/{{}}/{name}", run_id)
+    if session_id is not None and run_id is None:
+        return path(f"/api/sessions/{{}}/{name}", session_id)
+    raise TypeError("Give either a run's id or `session_id`.")
 
 
 def zoned(time: Time | None) -> Time | None:

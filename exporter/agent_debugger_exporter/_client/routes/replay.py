@@ -6,6 +6,7 @@ from typing import Any, Literal
 from agent_debugger_exporter._client.binding import listing, route
 from agent_debugger_exporter._client.listings import Events
 from agent_debugger_exporter._client.requests import Json, Request, delete, path, post
+from agent_debugger_exporter._client.routes.fields import timeline_path
 
 Breakpoints = Sequence[Mapping[str, Any]]
 
@@ -14,16 +15,17 @@ class ReplayRoutes:
     @route
     def start_replay(
         self,
-        run_id: str,
+        run_id: str | None = None,
         *,
+        session_id: str | None = None,
         speed: float | None = None,
         breakpoints: Breakpoints | None = None,
         index: int | None = None,
         plumbing: bool = False,
     ) -> Request[Json]:
-        """Starts paused. Gives `total_steps`, and `session_id`, which the other calls take as `replay_id`."""
+        """Of a run or a session, paused. Gives `total_steps`, and a `session_id` that is the calls' `replay_id`."""
         body = {"speed": speed, "breakpoints": breakpoints, "index": index, "plumbing": plumbing}
-        return post(path("/api/runs/{}/replay", run_id), body, repeatable=False)
+        return post(timeline_path("replay", run_id, session_id), body, repeatable=False)
 
     @route
     def control_replay(
