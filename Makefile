@@ -37,6 +37,7 @@ lint: $(DEV) $(NODE_MODULES) node
 bench: $(DEV) $(BUNDLE) browser
 	$(BIN)/python -m bench.ingest
 	$(BIN)/python -m bench.dashboard
+	$(BIN)/python -m bench.exporter
 
 $(BIN)/pip:
 	@for python in $(PYTHON); do \
