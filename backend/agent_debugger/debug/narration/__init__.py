@@ -1,0 +1,1 @@
+"""Internal. One plain sentence a step: from a template, or from a model and checked."""
