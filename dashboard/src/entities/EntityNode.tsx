@@ -1,0 +1,47 @@
+import { Link } from "wouter";
+import type { Standing } from "./moment";
+import { NODE, type Point } from "./shape";
+import { confidenceText, nameOf, touchText } from "./words";
+
+/** How an entity stands to its counterpart in another run. `isGuess` says that only their labels pair them. */
+export type Pairing = { note?: string; isGuess: boolean; isPointedAt: boolean; onPoint: (isPointing: boolean) => void };
+
+export function pointing(pairing: Pairing | undefined) {
+  if (!pairing) return {};
+  const [enter, leave] = [() => pairing.onPoint(true), () => pairing.onPoint(false)];
+  return { onMouseEnter: enter, onFocus: enter, onMouseLeave: leave, onBlur: leave };
+}
+
+type Props = { entity: Standing; centre: Point; href: string; pairing?: Pairing };
+
+export function EntityNode({ entity, centre, href, pairing }: Props) {
+  const { confidence, deleted } = entity;
+  const [name, touch] = [nameOf(entity), touchText(entity)];
+  const rating = confidence === null ? null : `confidence ${confidenceText(confidence)}`;
+  const guess = pairing?.isGuess && "paired by label, a guess";
+  const description = [name, rating, deleted && "deleted", touch && `this step: ${touch}`, pairing?.note, guess];
+  return (
+    <Link
+      className="entity-node"
+      href={href}
+      title={name}
+      aria-label={description.filter(Boolean).join(", ")}
+      data-touched={touch !== undefined}
+      data-deleted={deleted}
+      data-pointed={pairing?.isPointedAt}
+      style={{ ...NODE, left: centre.x - NODE.width / 2, top: centre.y - NODE.height / 2 }}
+      {...pointing(pairing)}
+    >
+      <span className="entity-name">{name}</span>
+      {confidence !== null && (
+        <>
+          <b>{confidenceText(confidence)}</b>
+          <i style={{ width: `${Math.min(1, confidence) * 100}%` }} />
+        </>
+      )}
+      {touch && <span className="entity-touch">{touch}</span>}
+      {guess && <span className="entity-guess">≈</span>}
+      {pairing?.note && <span className="entity-note">{pairing.note}</span>}
+    </Link>
+  );
+}
