@@ -21,7 +21,7 @@ import type {
 } from "./types";
 
 const SOON_MS = 200;
-const LIVE_MS = 1000;
+export const LIVE_MS = 1000;
 /** Spans and logs may still arrive after a run has ended. */
 const LATE_MS = 5000;
 
@@ -92,14 +92,20 @@ export function useRun(id: string) {
 }
 
 export function useSteps(run: Run) {
-  return useUntilChanged([run], ["steps", run.id], (signal) => allSteps(run.id, signal));
+  return useStepsAt([run], (cursor) => withParams(`${runPath(run.id)}/steps`, { cursor }));
 }
 
-async function allSteps(runId: string, signal: AbortSignal): Promise<Step[]> {
+type PagePath = (cursor: string | null) => string;
+
+export function useStepsAt(runs: Run[], pathOf: PagePath) {
+  return useUntilChanged(runs, ["steps", pathOf(null)], (signal) => allSteps(pathOf, signal));
+}
+
+async function allSteps(pathOf: PagePath, signal: AbortSignal): Promise<Step[]> {
   const pages: Step[][] = [];
   let cursor: string | null = null;
   do {
-    const page: Page<"steps", Step> = await get(withParams(`${runPath(runId)}/steps`, { cursor }), signal);
+    const page: Page<"steps", Step> = await get(pathOf(cursor), signal);
     pages.push(page.steps);
     cursor = page.next_cursor;
   } while (cursor);

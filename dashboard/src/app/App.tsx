@@ -10,6 +10,8 @@ import { ReviewPage } from "../review/ReviewPage";
 import { RunPage } from "../run/RunPage";
 import { RunsPage } from "../runs/RunsPage";
 import { SearchPage } from "../search/SearchPage";
+import { SessionPage } from "../sessions/SessionPage";
+import { SessionsPage } from "../sessions/SessionsPage";
 import { SettingsPage } from "../settings/SettingsPage";
 import { CrashGuard } from "../ui/CrashGuard";
 import { BackToRuns, Empty, Pending } from "../ui/States";
@@ -30,6 +32,8 @@ export function App() {
             <Route path="/" component={RunsPage} />
             <Route path="/runs" component={RunsPage} />
             <Route path="/runs/:id">{({ id }) => <RunPage id={id} />}</Route>
+            <Route path="/sessions" component={SessionsPage} />
+            <Route path="/session" component={SessionPage} />
             <Route path="/diff" component={DiffPage} />
             <Route path="/side-by-side" component={SideBySidePage} />
             <Route path="/entity" component={EntityPage} />

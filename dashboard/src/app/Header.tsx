@@ -5,10 +5,13 @@ import { send } from "../api/client";
 import icon from "../icon.svg";
 import { ImportButton } from "../import/Importer";
 import { SearchBox } from "../search/SearchBox";
+import { IS_RECORDING } from "../share/recording";
 import { IconButton } from "../ui/IconButton";
 import { useKeys } from "../ui/useKeys";
 import { KeyHelp } from "./KeyHelp";
 import { toggleTheme } from "./theme";
+
+const PAGES = { "/": "Runs", "/sessions": "Sessions", "/review": "Review", "/settings": "Settings" };
 
 export function Header({ canSignOut }: { canSignOut: boolean }) {
   const [path, navigate] = useLocation();
@@ -24,16 +27,16 @@ export function Header({ canSignOut }: { canSignOut: boolean }) {
           <img src={icon} alt="" />
           Agent Debugger
         </Link>
-        <Link href="/" aria-current={path === "/" ? "page" : undefined}>
-          Runs
-        </Link>
-        <Link href="/settings" aria-current={path === "/settings" ? "page" : undefined}>
-          Settings
-        </Link>
+        {!IS_RECORDING &&
+          Object.entries(PAGES).map(([href, name]) => (
+            <Link key={href} href={href} aria-current={path === href ? "page" : undefined}>
+              {name}
+            </Link>
+          ))}
       </nav>
-      <SearchBox />
+      {IS_RECORDING ? <span className="push" /> : <SearchBox />}
       <div className="row">
-        <ImportButton className="quiet">Import</ImportButton>
+        {!IS_RECORDING && <ImportButton className="quiet">Import</ImportButton>}
         <IconButton icon="keys" label="Keys" shortcut="?" onClick={() => setHelping(true)} />
         <IconButton icon="theme" label="Switch between light and dark" shortcut="t" onClick={toggleTheme} />
         {canSignOut && (

@@ -9,7 +9,7 @@ const KEYS: Record<string, Record<string, string[]>> = {
     "Light or dark": ["t"],
     "These keys": ["?"],
   },
-  "Runs, search results and the diff": {
+  "Lists and the diff": {
     "Down, up": ["j", "k"],
     Open: ["Enter"],
     "Pick a run to compare": ["x"],
@@ -17,6 +17,7 @@ const KEYS: Record<string, Record<string, string[]>> = {
     "Clear the picks": ["Esc"],
     "Compare with the nearest passing run": ["n"],
     "Filter the list": ["f"],
+    "In the review: resolve or reopen": ["x"],
   },
   Player: {
     "Play or pause": ["Space"],
@@ -27,7 +28,11 @@ const KEYS: Record<string, Record<string, string[]>> = {
     "Break on this step": ["b"],
     "All breakpoints": ["Shift B"],
   },
-  "A run": {
+  "A run or session": {
+    "Overview or replay": ["Shift O"],
+    "Next perspective": ["Shift V"],
+    "Narration on or off": ["d"],
+    Export: ["s"],
     "Down, up the tree": ["j", "k"],
     "First, last step": ["Home", "End"],
     "Fold or unfold a step": ["o"],
@@ -41,7 +46,11 @@ const KEYS: Record<string, Record<string, string[]>> = {
     "About this run": ["i"],
   },
   "The selected step": {
-    "Overview, details, raw JSON": ["1", "2", "3"],
+    "Content, details, raw JSON": ["1", "2", "3"],
+    "State, causes, lineage": ["4", "5", "6"],
+    "Entities, notes": ["7", "8"],
+    "In the lineage: trace a phrase": ["f"],
+    "Bookmark it, write a note": ["m", "Shift M"],
     "Rendered or verbatim": ["v"],
     "Expand all messages": ["a"],
     "Copy as a request": ["r"],

@@ -1,19 +1,20 @@
 import "./context.css";
-import { useMemo, useState } from "react";
-import { Link } from "wouter";
+import { use, useMemo, useState } from "react";
 import { asText } from "../api/json";
 import { useContextWindow, useFullStep } from "../api/queries";
 import type { Context, Run, Step } from "../api/types";
+import { holds, Sought } from "../payload/sought";
 import { ValueCard } from "../payload/ValueCard";
+import { IS_RECORDING } from "../share/recording";
 import { InputOutput } from "../step/InputOutput";
+import { StepLink } from "../step/StepLink";
 import { Callout, Warnings } from "../ui/Callout";
 import { count, oneLine, plural } from "../ui/format";
 import { Icon } from "../ui/Icon";
-import { stepLink } from "../ui/links";
 import { Paged } from "../ui/Paged";
 import { Pending } from "../ui/States";
 import { useKeys } from "../ui/useKeys";
-import { MessageCard } from "./MessageCard";
+import { MessageCard, mentions } from "./MessageCard";
 import { Messages } from "./Messages";
 import { RequestDialog } from "./RequestDialog";
 import { Tools } from "./Tools";
@@ -25,10 +26,11 @@ type Props = { run: Run; step: Step };
 /** Everything that one model call was given, and what it answered. */
 export function ContextWindow({ run, step }: Props) {
   const query = useContextWindow(run, step.id);
+  const sought = use(Sought);
   const [expanded, setExpanded] = useState(false);
   const [copying, setCopying] = useState(false);
   const context = useMemo(() => query.data && withToolNames(query.data), [query.data]);
-  useKeys({ r: () => setCopying(Boolean(context?.available)), a: () => setExpanded(!expanded) });
+  useKeys({ r: () => setCopying(!IS_RECORDING && Boolean(context?.available)), a: () => setExpanded(!expanded) });
   if (!context) return <Pending query={query} />;
 
   const warnings = [...step.warnings, ...context.warnings].filter(({ message }) => message !== context.reason);
@@ -46,6 +48,7 @@ export function ContextWindow({ run, step }: Props) {
       <ModelSettings settings={context.settings} />
       <Tools
         tools={context.tools}
+        startsOpen={holds(context.tools, sought) && !context.messages.some(({ parts }) => mentions(parts, sought))}
         estimate={{ tokens: context.tools_estimated_tokens, total: estimatedTotal(context) }}
       />
       {context.messages.length > 0 && (
@@ -61,9 +64,11 @@ export function ContextWindow({ run, step }: Props) {
             >
               {expanded ? "Fold what was kept" : "Expand all"}
             </button>
-            <button type="button" className="button quiet small" title="Shortcut: r" onClick={() => setCopying(true)}>
-              <Icon name="copy" /> Copy as a request
-            </button>
+            {!IS_RECORDING && (
+              <button type="button" className="button quiet small" title="Shortcut: r" onClick={() => setCopying(true)}>
+                <Icon name="copy" /> Copy as a request
+              </button>
+            )}
           </div>
         </div>
       )}
@@ -115,7 +120,7 @@ function Changes({ context }: { context: Context }) {
   const changes = Object.entries(figures).flatMap(([change, number]) => (number ? `${count(number)} ${change}` : []));
   return (
     <span className="muted">
-      {changes.join(", ") || "no change"} since <Link href={stepLink(previous)}>the previous call</Link>
+      {changes.join(", ") || "no change"} since <StepLink to={previous}>the previous call</StepLink>
     </span>
   );
 }

@@ -1,5 +1,6 @@
 import { use, useMemo } from "react";
 import type { ContextMessage, Part } from "../api/types";
+import { Verbatim } from "../payload/Prose";
 import { holds, Sought } from "../payload/sought";
 import { Card } from "../ui/Card";
 import { CopyButton } from "../ui/CopyButton";
@@ -31,6 +32,7 @@ export function mentions(parts: Part[], sought: RegExp | null): boolean {
 export function MessageCard({ message, change, before, estimate, note, startsOpen }: Props) {
   const { role, parts } = message;
   const sought = use(Sought);
+  const verbatim = use(Verbatim);
   const isHit = useMemo(() => mentions(parts, sought), [parts, sought]);
   const preview = useMemo(() => oneLine(partsText(parts.slice(0, 5), { brief: true })), [parts]);
   const name = message.name ?? answeredTools(parts);
@@ -49,7 +51,7 @@ export function MessageCard({ message, change, before, estimate, note, startsOpe
       }
       actions={<CopyButton label="Copy the message" text={() => partsText(parts)} />}
     >
-      {before ? <Edit before={before} now={parts} startsOnChanges={!isHit} /> : <Parts parts={parts} />}
+      {before ? <Edit before={before} now={parts} startsOnChanges={!isHit && !verbatim} /> : <Parts parts={parts} />}
     </Card>
   );
 }

@@ -1,5 +1,6 @@
 import { memo } from "react";
 import type { Step } from "../api/types";
+import { ScrubberMarks } from "../review/ScrubberMarks";
 
 const MOST_CELLS = 120;
 
@@ -12,6 +13,7 @@ export function Scrubber({ steps, position, description, onScrub }: Props) {
   return (
     <div className="scrubber">
       <Cells steps={steps} />
+      <RunBorders steps={steps} />
       <input
         type="range"
         aria-label="Position in the run"
@@ -22,6 +24,7 @@ export function Scrubber({ steps, position, description, onScrub }: Props) {
         value={position}
         onChange={(event) => onScrub(steps[event.target.valueAsNumber])}
       />
+      <ScrubberMarks steps={steps} />
     </div>
   );
 }
@@ -35,4 +38,14 @@ const Cells = memo(function Cells({ steps }: { steps: Step[] }) {
     cells.push(<i key={start} className={`of-${kind}`} style={{ flexGrow: stretch.length }} />);
   }
   return <div className="cells">{cells}</div>;
+});
+
+/** A tick where a session's next run begins, but no more than one to a cell. */
+const RunBorders = memo(function RunBorders({ steps }: { steps: Step[] }) {
+  const ticks = new Map<number, number>();
+  for (let place = 1; place < steps.length; place++) {
+    const share = place / steps.length;
+    if (steps[place]?.run_id !== steps[place - 1]?.run_id) ticks.set(Math.round(share * MOST_CELLS), share);
+  }
+  return [...ticks].map(([cell, share]) => <i key={cell} className="run-tick" style={{ left: `${share * 100}%` }} />);
 });

@@ -2,15 +2,22 @@ import { useMemo } from "react";
 import { useLocation } from "wouter";
 import { runOf, ShownTimeline, type Timeline } from "../api/timeline";
 import type { Step } from "../api/types";
+import { TraceSelection } from "../lineage/TraceSelection";
 import { Caption } from "../narration/Caption";
 import { NarrationView } from "../narration/NarrationView";
+import { Perspective } from "../perspectives/Perspective";
+import { PERSPECTIVES, usePerspective } from "../perspectives/usePerspective";
 import { toggled } from "../player/breakpoints";
 import { PlayerBar } from "../player/PlayerBar";
 import { useBreakpoints } from "../player/useBreakpoints";
 import { usePlayer } from "../player/usePlayer";
+import { IS_RECORDING } from "../share/recording";
+import { AfterPayload } from "../step/AfterPayload";
 import { StepPane } from "../step/StepPane";
+import { CrashGuard } from "../ui/CrashGuard";
 import { count } from "../ui/format";
 import { runLink } from "../ui/links";
+import { Tabs } from "../ui/Tabs";
 import { useKeys } from "../ui/useKeys";
 import { setParams, useParams } from "../ui/useParams";
 import { StepTree } from "./StepTree";
@@ -18,10 +25,11 @@ import { TokenChart } from "./TokenChart";
 import { innermostFailures } from "./tree";
 import { useSelection } from "./useSelection";
 
-/** The three panes of a run: its steps, the selected one, and the player. */
+/** The three panes of a run or session: its steps from some perspective, the selected one, and the player. */
 export function Debugger({ timeline, steps }: { timeline: Timeline; steps: Step[] }) {
-  const [selectedId, select] = useSelection();
+  const [selectedId, select] = useSelection(() => player.release());
   const [breakpoints, setBreakpoints] = useBreakpoints();
+  const [perspective, setPerspective] = usePerspective();
   const [, navigate] = useLocation();
   const byId = useMemo(() => new Map(steps.map((step) => [step.id, step])), [steps]);
   const failures = useMemo(() => innermostFailures(steps, byId), [steps, byId]);
@@ -30,7 +38,9 @@ export function Debugger({ timeline, steps }: { timeline: Timeline; steps: Step[
   const params = useParams();
   const showsPlumbing = params.plumbing === "1" || real.length === 0;
   const playable = showsPlumbing ? steps : real;
-  const opening = failures[0] ?? (timeline.runs.at(-1)?.status === "failed" ? playable.at(-1) : playable[0]);
+  const failedRun = timeline.runs.find((run) => run.status === "failed");
+  const opening =
+    failures[0] ?? (failedRun && playable.findLast((step) => step.run_id === failedRun.id)) ?? playable[0];
   const selected = byId.get(selectedId ?? "") ?? opening;
 
   // Plumbing that a link or an error leads to is shown even while the rest is folded.
@@ -63,12 +73,14 @@ export function Debugger({ timeline, steps }: { timeline: Timeline; steps: Step[
   });
 
   if (!selected) return null;
+  const run = runOf(timeline, selected);
   return (
     <ShownTimeline value={timeline}>
       <div className="panes">
         <section className="steps" aria-label="Steps">
           <div className="pane-bar row">
             <h2 className="eyebrow grow">Steps</h2>
+            <Tabs label="Perspective" tabs={PERSPECTIVES} value={perspective} onChange={setPerspective} />
             {failures.length > 0 && (
               <button
                 type="button"
@@ -86,28 +98,47 @@ export function Debugger({ timeline, steps }: { timeline: Timeline; steps: Step[
               </label>
             )}
           </div>
-          {params.perspective === "narration" ? (
-            <NarrationView timeline={timeline} steps={shown} selected={selected} onSelect={goTo} />
-          ) : (
-            <StepTree
-              shown={shown}
-              byId={byId}
-              selected={selected}
-              breakpoints={breakpoints}
-              onSelect={goTo}
-              onBreakpoint={toggleBreakpoint}
-            />
+          <CrashGuard key={perspective}>
+            {perspective === "" ? (
+              <StepTree
+                shown={shown}
+                byId={byId}
+                runs={timeline.kind === "session" ? timeline.runs : undefined}
+                selected={selected}
+                breakpoints={breakpoints}
+                onSelect={goTo}
+                onBreakpoint={toggleBreakpoint}
+              />
+            ) : (
+              <div className="steps-view">
+                <AfterPayload run={run} step={selected}>
+                  {perspective === "narration" ? (
+                    <NarrationView timeline={timeline} steps={shown} selected={selected} onSelect={goTo} />
+                  ) : (
+                    <Perspective
+                      of={perspective}
+                      timeline={timeline}
+                      steps={steps}
+                      shown={shown}
+                      byId={byId}
+                      selected={selected}
+                      onSelect={goTo}
+                    />
+                  )}
+                </AfterPayload>
+              </div>
+            )}
+          </CrashGuard>
+          {(perspective === "" || perspective === "system") && (
+            <TokenChart steps={steps} selected={selected} onSelect={goTo} />
           )}
-          <TokenChart steps={steps} selected={selected} onSelect={goTo} />
         </section>
-        <StepPane
-          key={selected.id + (params.q ?? "")}
-          timeline={timeline}
-          run={runOf(timeline, selected)}
-          step={selected}
-        />
+        <StepPane timeline={timeline} run={run} step={selected} />
       </div>
-      <Caption timeline={timeline} selected={selected} />
+      <AfterPayload run={run} step={selected}>
+        <Caption timeline={timeline} selected={selected} />
+      </AfterPayload>
+      {!IS_RECORDING && <TraceSelection />}
       <PlayerBar
         player={player}
         steps={shown}

@@ -1,33 +1,37 @@
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
-import { withParams } from "../api/client";
 import { timelineOf } from "../api/timeline";
 import type { Run } from "../api/types";
 import { ReviewButtons } from "../review/ReviewButtons";
 import { ExportButton } from "../share/ExportButton";
+import { IS_RECORDING } from "../share/recording";
 import { Mishaps, Status } from "../ui/Badges";
 import { Stale } from "../ui/Callout";
 import { Figures, tokenFigures } from "../ui/Figures";
-import { cost, count, duration, moment, oneLine, runTitle, shortId } from "../ui/format";
+import { cost, count, duration, hadTrouble, moment, oneLine, runTitle, shortId } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { IconButton } from "../ui/IconButton";
+import { nearestDiffLink, sessionLink } from "../ui/links";
+import { RecentLink } from "../ui/RecentLink";
 import { useKeys } from "../ui/useKeys";
+import { useParams } from "../ui/useParams";
 import { CompareWith } from "./CompareWith";
 import { DeleteRun } from "./DeleteRun";
+import { Levels } from "./Levels";
 import { Outcome } from "./Outcome";
 import { RunDetails } from "./RunDetails";
 import { RunWarnings } from "./RunWarnings";
+import { StoryLine } from "./StoryLine";
 
 const NEAREST = "Compare with the nearest passing run";
 
 export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error | null }) {
   const [dialog, setDialog] = useState<"compare" | "details" | "delete" | null>(null);
   const close = () => setDialog(null);
-  const [, navigate] = useLocation();
-  const nearest = withParams("/diff", { b: run.id });
-  useKeys({ n: () => navigate(nearest), c: () => setDialog("compare"), i: () => setDialog("details") });
+  const timeline = timelineOf(run);
+  const { step } = useParams();
+  useKeys({ i: () => setDialog("details") });
 
-  const wentWrong = run.status === "failed" || run.outcome === "failure" || run.error_count > 0;
   return (
     <header className="run-header">
       <div className="row">
@@ -35,47 +39,61 @@ export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error
         <Status status={run.status} />
         <Mishaps run={run} />
         <span className="muted mono if-wide">{shortId(run.id)}</span>
-        <Link
-          className={`button push ${wentWrong ? "primary" : ""}`}
-          href={nearest}
-          aria-label={NEAREST}
-          title={`${NEAREST} (n)`}
-        >
-          <Icon name="compare" />
-          <span className="if-wide">{NEAREST}</span>
-          <span className="if-narrow">Nearest passing run</span>
-        </Link>
-        <button
-          type="button"
-          className="button"
-          title="Compare with a run that you choose (c)"
-          onClick={() => setDialog("compare")}
-        >
-          Compare with…
-        </button>
-        <ReviewButtons timeline={timelineOf(run)} />
-        <ExportButton timeline={timelineOf(run)} />
+        <span className="push" />
+        {!IS_RECORDING && <Comparisons run={run} onChoose={() => setDialog("compare")} />}
+        <ReviewButtons timeline={timeline} />
+        <ExportButton timeline={timeline} />
         <IconButton icon="info" label="About this run" shortcut="i" onClick={() => setDialog("details")} />
-        <IconButton icon="trash" label="Delete this run" onClick={() => setDialog("delete")} />
+        {!IS_RECORDING && <IconButton icon="trash" label="Delete this run" onClick={() => setDialog("delete")} />}
       </div>
       <div className="row">
         <div className="stack grow summary">
-          {" "}
           <dl className="story">
-            <Line label="Request" text={run.request} />
-            <Line label="Answer" text={run.output} />
-            <Line label="Error" text={run.error} className="danger" />
+            <StoryLine label="Request" text={run.request} />
+            <StoryLine label="Answer" text={run.output} />
+            <StoryLine label="Error" text={run.error} className="danger" />
           </dl>
           <Figures figures={figuresOf(run)} />
         </div>
-        <Outcome run={run} />
+        {!IS_RECORDING && <Outcome run={run} />}
       </div>
       <RunWarnings run={run} />
       <Stale error={staleBecause} />
+      <Levels timeline={timeline}>
+        {run.session_id && !IS_RECORDING && (
+          <Link className="button quiet small" href={sessionLink(run.session_id, { step })}>
+            <span className="clip">In session {oneLine(run.session_id)}</span>
+          </Link>
+        )}
+        <RecentLink agent={run.agent} />
+      </Levels>
       {dialog === "compare" && <CompareWith run={run} onClose={close} />}
       {dialog === "details" && <RunDetails run={run} onClose={close} />}
       {dialog === "delete" && <DeleteRun run={run} onClose={close} />}
     </header>
+  );
+}
+
+function Comparisons({ run, onChoose }: { run: Run; onChoose: () => void }) {
+  const [, navigate] = useLocation();
+  const nearest = nearestDiffLink(run.id);
+  useKeys({ n: () => navigate(nearest), c: onChoose });
+  return (
+    <>
+      <Link
+        className={`button ${hadTrouble(run) ? "primary" : ""}`}
+        href={nearest}
+        aria-label={NEAREST}
+        title={`${NEAREST} (n)`}
+      >
+        <Icon name="compare" />
+        <span className="if-wide">{NEAREST}</span>
+        <span className="if-narrow">Nearest passing run</span>
+      </Link>
+      <button type="button" className="button" title="Compare with a run that you choose (c)" onClick={onChoose}>
+        Compare with…
+      </button>
+    </>
   );
 }
 
@@ -91,14 +109,4 @@ function figuresOf(run: Run) {
     ...(hasTokens && { ...tokens, Cost: cost(run.cost_usd) }),
     "Not recorded": lacking.join(", ") || undefined,
   };
-}
-
-function Line({ label, text, className = "" }: { label: string; text: string | null; className?: string }) {
-  if (!text) return null;
-  return (
-    <>
-      <dt>{label}</dt>
-      <dd className={`clip ${className}`}>{oneLine(text)}</dd>
-    </>
-  );
 }

@@ -1,11 +1,12 @@
 import { type MouseEvent, memo } from "react";
 import { Link } from "wouter";
 import type { Step } from "../api/types";
+import { StepMarks } from "../review/StepMarks";
 import { StepIcon } from "../ui/Badges";
 import { duration, oneLine, shortCount } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { runLink } from "../ui/links";
-import { placeOf, type Timeline } from "./timeline";
+import { placeOf, placeOfRun, type Timeline } from "./timeline";
 import type { TreeRow } from "./tree";
 
 export const ROW_HEIGHT = 44;
@@ -97,6 +98,7 @@ export const StepRow = memo(function StepRow({
               <Icon name="warning" />
             </span>
           )}
+          <StepMarks step={step} />
           {!timeline.hasTimes && step.total_tokens === null && <span className="tokens push">{number}</span>}
           {step.total_tokens !== null && <span className="tokens push">{shortCount(step.total_tokens)} tok</span>}
         </div>
@@ -115,8 +117,10 @@ export const StepRow = memo(function StepRow({
 function Bar({ step, timeline }: { step: Step; timeline: Timeline }) {
   const place = placeOf(step, timeline);
   const colour = step.status === "error" ? "of-error" : `of-${step.type}`;
+  const run = timeline.runs.size > 1 && placeOfRun(step.run_id, timeline);
   return (
-    <span className="track">
+    <span className={run ? "track of-session" : "track"}>
+      {run && <b style={{ left: `${run.left * 100}%`, width: `${run.width * 100}%` }} />}
       {place && (
         <i
           className={colour}

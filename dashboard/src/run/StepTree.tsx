@@ -1,8 +1,9 @@
 import "./tree.css";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, useCallback, useEffect, useMemo, useRef, useState } from "react";
-import type { Breakpoint, Step } from "../api/types";
+import { Fragment, type KeyboardEvent, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import type { Breakpoint, Run, Step } from "../api/types";
 import { useKeys } from "../ui/useKeys";
+import { BORDER_HEIGHT, RunBorder } from "./RunBorder";
 import { ROW_HEIGHT, StepRow } from "./StepRow";
 import { timelineOf } from "./timeline";
 import { ancestors, idsAbove, type StepsById, treeRows } from "./tree";
@@ -10,13 +11,15 @@ import { ancestors, idsAbove, type StepsById, treeRows } from "./tree";
 type Props = {
   shown: Step[];
   byId: StepsById;
+  /** A session's runs, each of which begins with a border. */
+  runs?: Run[];
   selected: Step;
   breakpoints: Breakpoint[];
   onSelect: (step: Step | undefined) => void;
   onBreakpoint: (step: Step) => void;
 };
 
-export function StepTree({ shown, byId, selected, breakpoints, onSelect, onBreakpoint }: Props) {
+export function StepTree({ shown, byId, runs, selected, breakpoints, onSelect, onBreakpoint }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const [folded, setFolded] = useState(new Set<string>());
   const rows = useMemo(() => treeRows(shown, byId, folded), [shown, byId, folded]);
@@ -30,10 +33,13 @@ export function StepTree({ shown, byId, selected, breakpoints, onSelect, onBreak
   const offPath = [...folded].filter((id) => !path.has(id));
   if (offPath.length < folded.size) setFolded(new Set(offPath));
 
+  const opensRun = (index: number) => runs !== undefined && rows[index]?.step.run_id !== rows[index - 1]?.step.run_id;
   const list = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
+    estimateSize: (index) => ROW_HEIGHT + (opensRun(index) ? BORDER_HEIGHT : 0),
+    // A new function makes the list ask for the sizes again.
+    getItemKey: useCallback((index: number) => rows[index]?.step.id ?? index, [rows]),
     overscan: 8,
     useFlushSync: false,
     scrollPaddingStart: 2 * ROW_HEIGHT,
@@ -81,23 +87,33 @@ export function StepTree({ shown, byId, selected, breakpoints, onSelect, onBreak
       onKeyDown={onArrow}
     >
       <div style={{ height: list.getTotalSize() }}>
-        {list.getVirtualItems().map(({ index, start }) => {
+        {list.getVirtualItems().map(({ index, start, end }) => {
           const row = rows[index];
           if (!row) return null;
+          const run = opensRun(index) && runs?.find(({ id }) => id === row.step.run_id);
           return (
-            <StepRow
-              key={row.step.id}
-              row={row}
-              number={numbers.get(row.step)}
-              top={start}
-              timeline={timeline}
-              isSelected={index === position}
-              holdsError={aboveErrors.has(row.step.id)}
-              hasBreakpoint={breakpoints.some((each) => each.index === row.step.index)}
-              onSelect={onSelect}
-              onFold={toggleFold}
-              onBreakpoint={onBreakpoint}
-            />
+            <Fragment key={row.step.id}>
+              {run && runs && (
+                <RunBorder
+                  run={run}
+                  number={runs.indexOf(run) + 1}
+                  idleMs={timeline.runs.get(run.id)?.idle ?? 0}
+                  top={start}
+                />
+              )}
+              <StepRow
+                row={row}
+                number={numbers.get(row.step)}
+                top={end - ROW_HEIGHT}
+                timeline={timeline}
+                isSelected={index === position}
+                holdsError={aboveErrors.has(row.step.id)}
+                hasBreakpoint={breakpoints.some((each) => each.index === row.step.index)}
+                onSelect={onSelect}
+                onFold={toggleFold}
+                onBreakpoint={onBreakpoint}
+              />
+            </Fragment>
           );
         })}
       </div>

@@ -1,6 +1,6 @@
 /** A run's steps as a tree. Nothing here recurses, since a chain of parents may be as long as the run. */
 
-import type { Step } from "../api/types";
+import type { Run, Step } from "../api/types";
 
 export type StepsById = Map<string, Step>;
 export type TreeRow = { step: Step; depth: number; childCount: number; isFolded: boolean };
@@ -48,6 +48,14 @@ export function innermostFailures(steps: Step[], byId: StepsById): Step[] {
   const candidates = real.length > 0 ? real : failed;
   const outer = idsAbove(candidates, byId);
   return candidates.filter((step) => !outer.has(step.id));
+}
+
+/** Where a run is opened: on its first failure, on its end if it failed with none, and else on its start. */
+export function openingStep(steps: Step[], run: Run): Step | undefined {
+  const real = steps.filter((step) => !step.plumbing);
+  const playable = real.length > 0 ? real : steps;
+  const [failure] = innermostFailures(steps, new Map(steps.map((step) => [step.id, step])));
+  return failure ?? (run.status === "failed" ? playable.at(-1) : playable[0]);
 }
 
 function childrenByParent(shown: Step[], byId: StepsById): Map<string | null, Step[]> {

@@ -3,15 +3,17 @@ import { cache } from "../api/cache";
 import type { Run } from "../api/types";
 
 /** New prices and a reindex change a run although nothing has arrived for it. Its steps are then read again. */
-export function useFreshTotals(run: Run): void {
-  const { id, received_at: arrival } = run;
-  const totals = [run.cost_usd, run.total_tokens, run.llm_calls, run.tool_calls, run.error_count].join();
+export function useFreshTotals(...runs: Run[]): void {
+  const arrival = runs.map((run) => run.received_at).join();
+  const totals = runs
+    .map((run) => [run.cost_usd, run.total_tokens, run.llm_calls, run.tool_calls, run.error_count])
+    .join();
   const seen = useRef({ arrival, totals });
 
   useEffect(() => {
     if (seen.current.arrival === arrival && seen.current.totals !== totals) {
-      for (const queryKey of [["steps", id], ["payload"]]) cache.invalidateQueries({ queryKey });
+      for (const kind of ["steps", "payload", "timeline"]) cache.invalidateQueries({ queryKey: [kind] });
     }
     seen.current = { arrival, totals };
-  }, [id, arrival, totals]);
+  }, [arrival, totals]);
 }

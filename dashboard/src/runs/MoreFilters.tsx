@@ -4,6 +4,7 @@ import { useFacets } from "../api/queries";
 import type { Facets } from "../api/types";
 import { Dialog } from "../ui/Dialog";
 import { plural } from "../ui/format";
+import { localTime, timeIn } from "../ui/localTime";
 import { setParams, useParams } from "../ui/useParams";
 import { METADATA, TEXT_FILTERS } from "./filterNames";
 
@@ -76,16 +77,9 @@ export function MoreFilters({ onClose }: { onClose: () => void }) {
 
 function filtersOf(form: FormData): Params {
   const text = (name: string) => String(form.get(name) ?? "").trim();
-  const time = (name: string) => (text(name) ? new Date(text(name)).toJSON() : null);
-  const filters: Params = { since: time("since"), until: time("until"), cursor: null };
+  const filters: Params = { since: timeIn(form, "since"), until: timeIn(form, "until"), cursor: null };
   for (const name of [...Object.keys(TEXT_FILTERS), "outcome", "all"]) filters[name] = text(name);
   if (filters.since || filters.until) filters.last = null;
   if (text("key")) filters[METADATA + text("key")] = text("value");
   return filters;
-}
-
-/** As a `datetime-local` input wants it: this browser's time, with no zone. */
-function localTime(time = ""): string | undefined {
-  const date = new Date(time);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 19);
 }

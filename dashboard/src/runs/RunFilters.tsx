@@ -1,10 +1,11 @@
-import { useRef, useState } from "react";
-import { Link } from "wouter";
+import { type ReactNode, useRef, useState } from "react";
+import { Link, useLocation } from "wouter";
+import { withParams } from "../api/client";
 import { useFacets } from "../api/queries";
 import { Choice } from "../ui/Choice";
 import { SelectFilter, TextFilter } from "../ui/Filters";
 import { count, RUN_STATUSES } from "../ui/format";
-import { runsLink } from "../ui/links";
+import { RecentLink } from "../ui/RecentLink";
 import { useKeys } from "../ui/useKeys";
 import { setParams, useParams } from "../ui/useParams";
 import { FilterChips } from "./FilterChips";
@@ -20,7 +21,11 @@ const RANGES: [string, string][] = [
 ];
 const CUSTOM = "custom";
 
-export function RunFilters() {
+/** `children` are the controls of `ownFilters`, which then need no chips. */
+type Props = { title: string; ownFilters?: string[]; children?: ReactNode };
+
+export function RunFilters({ title, ownFilters = [], children }: Props) {
+  const [path] = useLocation();
   const params = useParams();
   const text = useRef<HTMLInputElement>(null);
   const [showsMore, setShowsMore] = useState(false);
@@ -30,7 +35,7 @@ export function RunFilters() {
   return (
     <>
       <div className="row wrap run-filters">
-        <h1 className="page-title">Runs</h1>
+        <h1 className="page-title">{title}</h1>
         <Choice
           label="Which runs"
           options={[
@@ -47,6 +52,7 @@ export function RunFilters() {
           value={params.q ?? ""}
           onSettle={(q) => setParams({ q, cursor: null })}
         />
+        {children}
         <SelectFilter name="status" label="Status" any="Any status" options={Object.entries(RUN_STATUSES)} />
         <SelectFilter
           name="agent"
@@ -58,12 +64,13 @@ export function RunFilters() {
         <button type="button" className="button" onClick={() => setShowsMore(true)}>
           More filters
         </button>
-        <FilterChips except={["q", "status", "agent", "problems", "last"]} />
+        <FilterChips except={["q", "status", "agent", "problems", "last", ...ownFilters]} />
         {Object.keys(params).some((name) => !NOT_FILTERS.includes(name)) && (
-          <Link className="button quiet" href={runsLink({ sort: params.sort, order: params.order })}>
+          <Link className="button quiet" href={withParams(path, { sort: params.sort, order: params.order })}>
             Clear filters
           </Link>
         )}
+        <RecentLink agent={params.agent} />
       </div>
       {showsMore && <MoreFilters onClose={() => setShowsMore(false)} />}
     </>

@@ -1,15 +1,17 @@
+import type { ComponentProps } from "react";
 import { Link } from "wouter";
 import { asText, isContainer } from "../api/json";
 import type { Run } from "../api/types";
+import { IS_RECORDING } from "../share/recording";
 import { oneLine, runTitle } from "../ui/format";
-import { runsLink } from "../ui/links";
+import { runsLink, sessionLink } from "../ui/links";
 import { METADATA } from "./filterNames";
 
 const MOST_LABELS = 3;
 const LONGEST_VALUE = 120;
 const NAMES_THE_TASK = /task|instance|case|problem|trial|attempt/i;
 
-/** What tells a run from its like: short metadata, each a link to the runs that share it, then tags and its name. */
+/** What tells a run from its like: short metadata, each a link to the runs that share it, then its session, tags and its name. */
 export function RunLabels({ run }: { run: Run }) {
   const labels = Object.entries(run.metadata)
     .filter(([, value]) => value !== null && value !== "" && !isContainer(value))
@@ -21,17 +23,26 @@ export function RunLabels({ run }: { run: Run }) {
   return (
     <div className="labels clip">
       {labels.map(({ key, value }) => (
-        <Link key={key} href={runsLink({ [METADATA + key]: value })} title={`${key}: ${value}`} tabIndex={-1}>
+        <Label key={key} href={runsLink({ [METADATA + key]: value })} title={`${key}: ${value}`}>
           {value.length < 16 && `${oneLine(key)} `}
           <b>{value}</b>
-        </Link>
+        </Label>
       ))}
+      {run.session_id && !IS_RECORDING && (
+        <Label href={sessionLink(run.session_id)} title={`Session ${oneLine(run.session_id)}`}>
+          session
+        </Label>
+      )}
       {run.tags.slice(0, MOST_LABELS).map((tag) => (
-        <Link key={tag} href={runsLink({ tag })} tabIndex={-1}>
+        <Label key={tag} href={runsLink({ tag })}>
           #{oneLine(tag)}
-        </Link>
+        </Label>
       ))}
       {run.name && !repeatsTitle && oneLine(run.name)}
     </div>
   );
+}
+
+function Label({ href, ...rest }: Pick<ComponentProps<"a">, "title" | "children"> & { href: string }) {
+  return IS_RECORDING ? <span {...rest} /> : <Link href={href} tabIndex={-1} {...rest} />;
 }

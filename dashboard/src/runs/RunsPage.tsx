@@ -1,13 +1,11 @@
 import "./runs.css";
 import { useState } from "react";
-import { Link } from "wouter";
 import { useRuns } from "../api/queries";
 import type { Run } from "../api/types";
 import { Welcome } from "../connect/Welcome";
 import { Stale } from "../ui/Callout";
 import { ROW_KEYS } from "../ui/focusRow";
-import { plural } from "../ui/format";
-import { runsLink } from "../ui/links";
+import { Pager } from "../ui/Pager";
 import { Empty, Pending } from "../ui/States";
 import { useKeys } from "../ui/useKeys";
 import { useParams } from "../ui/useParams";
@@ -44,7 +42,7 @@ export function RunsPage() {
   }
   return (
     <div className="page">
-      <RunFilters />
+      <RunFilters title="Runs" />
       {runs ? <Stale error={page.error} /> : <Pending query={page} />}
       {runs?.length === 0 && !page.isPlaceholderData && (
         <Empty icon="search" title="No run matches">
@@ -54,34 +52,10 @@ export function RunsPage() {
       {runs && runs.length > 0 && (
         <>
           <RunTable runs={runs} picked={picked} onPick={pick} />
-          <Pager shown={runs.length} next={page.data?.next_cursor} />
+          <Pager noun="run" shown={runs.length} next={page.data?.next_cursor} />
         </>
       )}
       {picked.length > 0 && <PickedBar picked={picked} onClear={() => setPicked([])} />}
     </div>
-  );
-}
-
-function Pager({ shown, next }: { shown: number; next?: string | null }) {
-  const params = useParams();
-  const isByTime = !params.sort && !params.order;
-  const toTop = () => document.querySelector("main")?.scrollTo(0, 0);
-  return (
-    <nav className="row" aria-label="Pages">
-      <span className="muted grow">
-        {plural(shown, "run")}
-        {(next || params.cursor) && " on this page"}
-      </span>
-      {params.cursor && (
-        <Link className="button" href={runsLink({ ...params, cursor: null })} onClick={toTop}>
-          {isByTime ? "Newest" : "First page"}
-        </Link>
-      )}
-      {next && (
-        <Link className="button" href={runsLink({ ...params, cursor: next })} onClick={toTop}>
-          {isByTime ? "Older" : "Next page"}
-        </Link>
-      )}
-    </nav>
   );
 }

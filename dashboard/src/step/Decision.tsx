@@ -1,8 +1,7 @@
-import { Link } from "wouter";
 import type { FullStep } from "../api/types";
 import { ValueCard } from "../payload/ValueCard";
 import { Figures } from "../ui/Figures";
-import { stepLink } from "../ui/links";
+import { StepLink } from "./StepLink";
 
 const CARDS = {
   reasoning: "Reasoning",
@@ -26,9 +25,9 @@ export function Decision({ step }: { step: FullStep }) {
         <p className="row wrap">
           <span className="muted">Caused by</span>
           {causes.map((id) => (
-            <Link key={id} className="mono" href={stepLink(id)}>
+            <StepLink key={id} className="mono" to={id}>
               step …{id.slice(-6)}
-            </Link>
+            </StepLink>
           ))}
         </p>
       )}

@@ -2,8 +2,9 @@ import { Link } from "wouter";
 import type { FullStep } from "../api/types";
 import { shortId } from "../ui/format";
 import { Icon } from "../ui/Icon";
-import { runLink, stepLink } from "../ui/links";
+import { runLink } from "../ui/links";
 import { Paged } from "../ui/Paged";
+import { StepLink } from "./StepLink";
 
 /** The ways from a step into other runs. */
 export function Related({ step }: { step: FullStep }) {
@@ -18,9 +19,9 @@ export function Related({ step }: { step: FullStep }) {
       )}
       <Paged items={links} size={10}>
         {(id) => (
-          <Link className="button" href={stepLink(id)}>
+          <StepLink className="button" to={id}>
             Linked step {id.startsWith(step.run_id) ? "in this run" : `in run ${shortId(id)}`}
-          </Link>
+          </StepLink>
         )}
       </Paged>
     </div>

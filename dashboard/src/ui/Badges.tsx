@@ -23,6 +23,15 @@ export function Mishaps({ run }: { run: Run }) {
   );
 }
 
+export function OutcomeTag({ outcome }: Pick<Run, "outcome">) {
+  if (outcome === null) return <span className="tag">not judged</span>;
+  return outcome === "success" ? (
+    <span className="tag green">task done</span>
+  ) : (
+    <span className="tag red">task not done</span>
+  );
+}
+
 export function StepIcon({ type, failed }: { type: StepType; failed?: boolean }) {
   const label = STEP_TYPES[type] + (failed ? ", failed" : "");
   return (

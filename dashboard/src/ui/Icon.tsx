@@ -14,6 +14,7 @@ const PATHS = {
   incomplete: `${CIRCLE}M5.5 8h5`,
   warning: "M8 2.5 14 13H2ZM8 6.5V9M8 11v.1",
   info: `${CIRCLE}M8 7.5V11M8 5.2v.1`,
+  clock: `${CIRCLE}M8 4.8V8l2.2 1.4`,
   chevron: "M6 4l4 4-4 4",
   play: "M5 3v10l8-5Z",
   pause: "M5.5 3.5v9M10.5 3.5v9",

@@ -9,3 +9,6 @@ export const stepLink = (id: string) => runLink(id.slice(0, 32), id);
 export const diffLink = (a: string, b: string) => withParams("/diff", { a, b });
 export const nearestDiffLink = (b: string) => withParams("/diff", { b });
 export const searchLink = (params: Params) => withParams("/search", params);
+export const sessionsLink = (filters: Params = {}) => withParams("/sessions", filters);
+export const sessionLink = (id: string, params: Params = {}) => withParams("/session", { id, ...params });
+export const recentLink = (agent: string) => withParams("/recent", { agent });
