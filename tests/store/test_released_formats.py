@@ -1,10 +1,12 @@
 """A record of each released format opens whole. The files in tests/data/formats never change; a new format adds one."""
 
 import gzip
+from contextlib import closing
 
 import pytest
 
 from agent_debugger.store.embedded.migrations import MIGRATIONS
+from agent_debugger.store.embedded.store import EmbeddedStore
 from tests.server import CORPUS, eventually
 
 
@@ -28,3 +30,20 @@ def test_a_released_record_opens_whole(new_server, version):
     assert eventually(lambda: server.get("/api/search?q=heirloom")["hits"])[0]["step_id"] == step["id"]
     assert server.send("POST", "/v1/traces", {}).status_code == 401
     server.post("/v1/traces", {}, {"Authorization": "Bearer sesame"})
+    if version >= 2:
+        assert_holds_what_format_2_added(server, native["id"], step["id"], traced["session_id"])
+    else:
+        note = server.post("/api/annotations", {"step_id": step["id"], "text": "New."})
+        assert server.get("/api/annotations?q=new")["annotations"] == [note]
+
+
+def assert_holds_what_format_2_added(server, run_id, step_id, session_id):
+    note, reply, bookmark, score = server.get("/api/annotations")["annotations"]
+    assert (note["step_id"], note["author"], note["resolved"]) == (step_id, "qa", True)
+    assert (reply["reply_to"], reply["text"]) == (note["id"], "It was cached.")
+    assert (bookmark["kind"], bookmark["run_id"]) == ("bookmark", run_id)
+    assert (score["session_id"], score["name"], score["value"]) == (session_id, "helpful", 0.25)
+    assert server.get("/api/search?q=keepsake")["hits"][0]["annotation"]["id"] == note["id"]
+    server.stop()
+    with closing(EmbeddedStore(server.data)) as store:
+        assert store.narrations.get(run_id, ["key"]) == {"key": "It gave up."}

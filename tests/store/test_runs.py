@@ -139,3 +139,15 @@ def test_calls_are_found_by_response_id_and_time(store):
     rows = [replace(row(one, number), response_id=name) for number, name in [(10, 'a,"'), (20, "b"), (30, 'a,"')]]
     store.runs.replace([RunVersion(one, rows, [], whole=True)])
     assert store.runs.calls_answered_by(['a,"'], 5, 25) == rows[:1]
+
+
+def test_the_runs_of_sessions(store):
+    awkward = "a,\0b"
+    first, second, other = (
+        run(1, session_id=awkward),
+        run(2, session_id=awkward, has_agent=False),
+        run(3, session_id="a"),
+    )
+    write(store, second, first, other, run(4))
+    assert store.runs.in_sessions([awkward, "none"]) == {awkward: [first.id, second.id]}
+    assert store.runs.in_sessions([]) == {}

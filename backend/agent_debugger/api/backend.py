@@ -10,6 +10,8 @@ from agent_debugger.access.vault import Vault
 from agent_debugger.api.tally import Tally
 from agent_debugger.debug.recordings import Recordings
 from agent_debugger.debug.replay.sessions import Sessions
+from agent_debugger.debug.review.sweeper import Sweeper
+from agent_debugger.debug.review.writing import Review
 from agent_debugger.debug.timelines import Timelines
 from agent_debugger.index.follower import Follower
 from agent_debugger.ingest.limits import NativeLimits
@@ -37,6 +39,11 @@ class Backend:
             except Unavailable as error:
                 raise CannotStart(str(error)) from error
             opened.callback(self.follower.stop)
+            self.recordings = Recordings(self.store, self.follower)
+            self.review = Review(self.recordings)
+            self._sweeper = Sweeper(self.store, self.follower, self.review.lock)
+            self._sweeper.start()
+            opened.callback(self._sweeper.stop)
             self._opened = opened.pop_all()
 
         journal = self.store.journal
@@ -45,7 +52,6 @@ class Backend:
         self.native = NativeReceiver(
             journal, self._writer, NativeLimits(config.max_step_size, config.max_steps_per_run)
         )
-        self.recordings = Recordings(self.store, self.follower)
         self.tally = Tally()
         self.timelines = Timelines(self.recordings)
         self.replays = Sessions(self.timelines)
@@ -64,10 +70,10 @@ class Backend:
         self.follower.use_prices(self.preferences.prices)
 
     def delete_run(self, given_id: str) -> None:
-        run_id = self.recordings.run(given_id).id
-        self.native.erase_run(run_id)
-        self.follower.catch_up(run_id)
-        self.timelines.forget(run_id)
+        run = self.recordings.run(given_id)
+        self._sweeper.erase(run, self.native.erase_run)
+        self.follower.catch_up(run.id)
+        self.timelines.forget(run.id)
 
     def close(self) -> None:
         self._opened.close()

@@ -1,12 +1,14 @@
-"""Full-text search, over steps and over runs."""
+"""Full-text search, over steps, runs and annotations."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from agent_debugger.debug.payloads import Payloads
+from agent_debugger.debug.review.hits import annotated_run_ids, search_annotations
 from agent_debugger.debug.snippets import pattern_for, snippet
 from agent_debugger.index.search_text import all_text, run_text
+from agent_debugger.model.errors import BadCursor
 from agent_debugger.model.runs import NEWEST_FIRST, Order, Run, RunFilter
 from agent_debugger.model.search import Hit, parse_query
 from agent_debugger.model.steps import StepRow, StepType
@@ -14,6 +16,10 @@ from agent_debugger.store.protocols import Match, RunPage, Store
 
 # A page ends early, with a cursor, after this many matches were looked at and filtered out.
 _MOST_EXAMINED = 20_000
+
+# A cursor is either this prefix and one among annotations, or an offset among steps.
+_AMONG_ANNOTATIONS = "annotations-"
+_OFFSET = re.compile("[0-9]{1,7}")
 
 # The index knows what a dialect took a span for, which narrows down its type but does not settle it.
 _KINDS: dict[StepType | None, list[str]] = {
@@ -31,11 +37,29 @@ def list_runs(
 
 
 def narrowed(store: Store, query: str | None, where: RunFilter) -> RunFilter:
-    """With a query, to the runs that hold each of its words in any of their steps."""
+    """With a query, to the runs that hold each of its words in any of their steps or annotations."""
     if not (query and query.strip()):
         return where
-    found = [store.search.run_ids(phrase) for phrase in parse_query(query)]
+    found = [store.search.run_ids(phrase) | annotated_run_ids(store, phrase) for phrase in parse_query(query)]
     return replace(where, ids=list(set.intersection(*found)) if found else [])
+
+
+def search_all(
+    store: Store, query: str, where: RunFilter, step_type: StepType | None, limit: int, cursor: str | None
+) -> tuple[list[Hit], str | None]:
+    """Annotations before steps, since they are few and someone thought them worth writing."""
+    hits: list[Hit] = []
+    if not cursor or cursor.startswith(_AMONG_ANNOTATIONS):
+        if (phrases := parse_query(query)) and step_type is None:
+            after = cursor and cursor.removeprefix(_AMONG_ANNOTATIONS)
+            hits, more = search_annotations(store, phrases, where, limit, after)
+            if more:
+                return hits, _AMONG_ANNOTATIONS + more
+        cursor = "0"
+    if not _OFFSET.fullmatch(cursor):
+        raise BadCursor
+    steps, offset = search_steps(store, query, where, step_type, limit - len(hits), int(cursor))
+    return hits + steps, None if offset is None else str(offset)
 
 
 def search_steps(

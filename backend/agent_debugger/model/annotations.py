@@ -10,6 +10,7 @@ import msgspec
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.ids import run_id_for, split_step_id
 from agent_debugger.model.search import Phrase
+from agent_debugger.model.steps import Step
 from agent_debugger.model.times import LATEST_NS, to_ns
 
 AnnotationKind = Literal["note", "bookmark", "comment", "score"]
@@ -35,6 +36,48 @@ class Annotation:
     resolved: bool = False
     created_at: datetime
     updated_at: datetime
+
+
+class NewAnnotation(msgspec.Struct):
+    """Without a `kind`, a reply is a comment, one with a `value` is a score, and any other is a note."""
+
+    id: str | int | None = None
+    kind: AnnotationKind | None = None
+    run_id: str | int | None = None
+    step_id: str | int | None = None
+    session_id: str | int | None = None
+    reply_to: str | int | None = None
+    text: str | None = None
+    name: str | None = None
+    value: float | bool | None = None
+    author: str | None = None
+
+
+class AnnotationEdit(msgspec.Struct, forbid_unknown_fields=True):
+    """Only the fields that are present change."""
+
+    text: str | None = None
+    name: str | None = None
+    value: float | bool | None = None
+    resolved: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class Thread:
+    """An annotation that is no reply, with enough of its run and step to know it in a list."""
+
+    annotation: Annotation
+    reply_count: int
+    last_reply: Annotation | None
+    agent: str | None
+    run_name: str | None
+    step: Step | None
+
+
+@dataclass(slots=True)
+class ThreadPage:
+    threads: list[Thread]
+    next_cursor: str | None
 
 
 @dataclass(slots=True, kw_only=True)

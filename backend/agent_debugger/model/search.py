@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from agent_debugger.model.runs import Outcome, RunStatus
 from agent_debugger.model.steps import StepType
@@ -50,6 +51,17 @@ class SnippetPart:
     match: bool
 
 
+@dataclass(slots=True)
+class AnnotationHit:
+    """With a `session_id` it is on that session, and the hit's run is the latest there."""
+
+    id: str
+    kind: Literal["note", "bookmark", "comment", "score"]
+    author: str | None
+    session_id: str | None
+    created_at: datetime
+
+
 @dataclass(slots=True, kw_only=True)
 class Hit:
     """The step fields are null where the match is in the run's own name, error, output or metadata."""
@@ -65,3 +77,5 @@ class Hit:
     step_type: StepType | None
     step_name: str | None
     started_at: datetime | None
+    # Set where the match is in what a person wrote about the run or step.
+    annotation: AnnotationHit | None = None

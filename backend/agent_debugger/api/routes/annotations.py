@@ -1,7 +1,73 @@
 """Notes, bookmarks, comments and scores."""
 
-from fastapi import APIRouter
+from typing import Annotated, Any, Literal, TypeVar
 
-from agent_debugger.api.dependencies import needs
+from fastapi import APIRouter, Depends, Response
+
+from agent_debugger.api.answers import answer, takes
+from agent_debugger.api.dependencies import Limit, TheBackend, needs
+from agent_debugger.api.uploads import small_json
+from agent_debugger.debug.review.reading import Wanted, filter_for, list_threads
+from agent_debugger.ingest.bodies import checked
+from agent_debugger.model.annotations import Annotation, AnnotationEdit, NewAnnotation, ThreadPage
+from agent_debugger.model.errors import Invalid
+from agent_debugger.store.protocols import AnnotationPage
 
 router = APIRouter(prefix="/api", tags=["Review"], dependencies=[needs("admin")])
+
+MAX_ANNOTATIONS_PER_PAGE = 1000
+MAX_THREADS_PER_PAGE = 200
+
+Shape = TypeVar("Shape")
+Body = Annotated[Any, Depends(small_json)]
+Filters = Annotated[Wanted, Depends()]
+
+
+@router.post("/annotations", response_model=Annotation, openapi_extra=takes(NewAnnotation))
+def add_annotation(body: Body, backend: TheBackend) -> Response:
+    """With an `id` of the client's own, a retry is harmless."""
+    return answer(backend.review.add(_checked(body, NewAnnotation)))
+
+
+@router.get("/annotations", response_model=AnnotationPage)
+def list_annotations(
+    backend: TheBackend,
+    wanted: Filters,
+    order: Literal["asc", "desc"] = "asc",
+    limit: Limit = MAX_ANNOTATIONS_PER_PAGE,
+    cursor: str | None = None,
+) -> Response:
+    """Oldest first. A session's include those of its runs, and a run's those of its steps."""
+    where = filter_for(backend.recordings, wanted)
+    return answer(backend.store.annotations.page(where, min(limit, MAX_ANNOTATIONS_PER_PAGE), cursor, order == "desc"))
+
+
+@router.get("/annotations/{annotation_id}", response_model=Annotation)
+def get_annotation(annotation_id: str, backend: TheBackend) -> Response:
+    return answer(backend.review.get(annotation_id))
+
+
+@router.patch("/annotations/{annotation_id}", response_model=Annotation, openapi_extra=takes(AnnotationEdit))
+def edit_annotation(annotation_id: str, body: Body, backend: TheBackend) -> Response:
+    _checked(body, AnnotationEdit)
+    return answer(backend.review.edit(annotation_id, body))
+
+
+@router.delete("/annotations/{annotation_id}", status_code=204, response_class=Response)
+def delete_annotation(annotation_id: str, backend: TheBackend) -> None:
+    """With its replies."""
+    backend.review.delete(annotation_id)
+
+
+@router.get("/threads", response_model=ThreadPage)
+def get_threads(backend: TheBackend, wanted: Filters, limit: Limit = 50, cursor: str | None = None) -> Response:
+    """The annotations that are no replies, newest first. `q` and `author` look at their replies too."""
+    where = filter_for(backend.recordings, wanted)
+    return answer(list_threads(backend.store, where, min(limit, MAX_THREADS_PER_PAGE), cursor))
+
+
+def _checked(body: Any, shape: type[Shape]) -> Shape:
+    # By now a bare NaN is text, and being told so would puzzle its sender.
+    if isinstance(body, dict) and isinstance(value := body.get("value"), str):
+        raise Invalid(f"A score's `value` must be a finite number, not {value[:40]!r}. Words go in its `text`.")
+    return checked(body, shape)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Response
 
 from agent_debugger.api.answers import answer
-from agent_debugger.api.dependencies import Filters, Limit, Offset, TheBackend, needs
+from agent_debugger.api.dependencies import Filters, Limit, TheBackend, needs
 from agent_debugger.debug.diff.runs import diff_runs
 from agent_debugger.debug.nearest import nearest_passing
-from agent_debugger.debug.search import search_steps
+from agent_debugger.debug.search import search_all
 from agent_debugger.model.diff import Diff, NearestPassing
 from agent_debugger.model.search import Hit
 from agent_debugger.model.steps import StepType
@@ -36,7 +36,12 @@ def get_nearest_passing(run_id: str, backend: TheBackend) -> Response:
 
 @router.get("/search", response_model=HitPage)
 def search(
-    backend: TheBackend, where: Filters, offset: Offset, q: str = "", type: StepType | None = None, limit: Limit = 50
+    backend: TheBackend,
+    where: Filters,
+    q: str = "",
+    type: StepType | None = None,
+    limit: Limit = 50,
+    cursor: str | None = None,
 ) -> Response:
-    hits, more = search_steps(backend.store, q, where, type, min(limit, MAX_HITS_PER_PAGE), offset)
-    return answer(HitPage(hits, None if more is None else str(more)))
+    """Annotations, and then steps, each newest first. With `type`, only steps."""
+    return answer(HitPage(*search_all(backend.store, q, where, type, min(limit, MAX_HITS_PER_PAGE), cursor)))

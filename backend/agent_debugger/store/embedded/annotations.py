@@ -6,7 +6,7 @@ Their words are in a plain table. FTS5 would keep deleted words on disk, and Tan
 import json
 import re
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -22,6 +22,8 @@ from agent_debugger.store.protocols import AnnotationPage
 
 _CURSOR = re.compile("([0-9]{1,19})-([0-9a-f]{32})")
 _LAST_CHARACTER = "\U0010ffff"
+_WITH_WORD = "SELECT number FROM annotation_words WHERE word BETWEEN ? AND ?"
+_COMMON_WORD_USES = 2000
 _decode = msgspec.json.Decoder(Annotation).decode
 
 # A piece of SQL, followed by its parameters.
@@ -50,7 +52,7 @@ class SqliteAnnotations:
         self, where: AnnotationFilter, limit: int, cursor: str | None = None, newest_first: bool = False
     ) -> AnnotationPage:
         direction, beyond = ("DESC", "<") if newest_first else ("ASC", ">")
-        terms = _terms_of(where)
+        terms = _terms_of(where, self._holding(where.phrases))
         if cursor:
             terms.append((f"(created_at, id) {beyond} (?, ?)", *_after(cursor)))
         found = self._select(_all(terms), f"ORDER BY created_at {direction}, id {direction} LIMIT {limit + 1:d}")
@@ -59,9 +61,10 @@ class SqliteAnnotations:
         return AnnotationPage(found[:limit], f"{to_ns(found[limit - 1].created_at)}-{found[limit - 1].id}")
 
     def targets(self, phrase: Phrase) -> tuple[set[str], set[str]]:
-        condition, *values = _holding([phrase])
+        condition, *values = _all(self._holding([phrase]))
+        query = f"SELECT DISTINCT run_id, session_id FROM annotations WHERE {condition}"
         with self._record.reading() as record:
-            rows = record.execute(f"SELECT run_id, session_id FROM annotations WHERE {condition}", values).fetchall()
+            rows = record.execute(query, values).fetchall()
         return {run for run, _ in rows if run is not None}, {session for _, session in rows if session is not None}
 
     def remove(self, annotation_id: str) -> None:
@@ -69,6 +72,16 @@ class SqliteAnnotations:
 
     def erase(self, run_ids: Collection[str] = (), session_ids: Collection[str] = ()) -> None:
         self._delete(_on(run_ids, session_ids))
+
+    def _holding(self, phrases: Sequence[Phrase]) -> list[_Term]:
+        """The rarest word picks those that are then read. With only common ones, reading in order ends sooner."""
+        if not phrases:
+            return []
+        count = f"SELECT count(*) FROM ({_WITH_WORD} LIMIT {_COMMON_WORD_USES})"
+        with self._record.reading() as record:
+            uses, rarest = min((record.execute(count, each).fetchone()[0], each) for each in _word_ranges(phrases))
+        terms: list[_Term] = [(f"number IN ({_WITH_WORD})", *rarest)] if uses < _COMMON_WORD_USES else []
+        return terms + [("instr(words, ?)", f" {' '.join(each.words)}{'' if each.prefix else ' '}") for each in phrases]
 
     def _select(self, term: _Term, ending: str = "") -> list[Annotation]:
         with self._record.reading() as record:
@@ -97,7 +110,7 @@ def _insert(record: sqlite3.Connection, annotation: Annotation) -> None:
     record.executemany("INSERT INTO annotation_words VALUES (?, ?)", [(word, number) for word in distinct])
 
 
-def _terms_of(where: AnnotationFilter) -> list[_Term]:
+def _terms_of(where: AnnotationFilter, holding: list[_Term]) -> list[_Term]:
     terms: list[_Term] = []
     if where.run_ids is not None or where.session_ids is not None:
         terms.append(_on(where.run_ids or (), where.session_ids or ()))
@@ -113,7 +126,7 @@ def _terms_of(where: AnnotationFilter) -> list[_Term]:
     if where.replies_to is not None:
         terms.append((f"reply_to {IN_LIST}", _listed(where.replies_to)))
 
-    written = [_holding(where.phrases)] if where.phrases else []
+    written = list(holding)
     if where.author is not None:
         written.append(("author = ?", where.author))
     if written and where.threads:
@@ -128,14 +141,11 @@ def _on(run_ids: Collection[str], session_ids: Collection[str]) -> _Term:
     return f"run_id {IN_LIST} OR hex(session_id) {IN_LIST}", _listed(run_ids), _listed(sessions)
 
 
-def _holding(phrases: Sequence[Phrase]) -> _Term:
-    """The longest word, as the likeliest to be rare, picks those that are then read for every phrase."""
-    ends = [(word, phrase.prefix and word == phrase.words[-1]) for phrase in phrases for word in phrase.words]
-    word, goes_on = max(ends, key=lambda end: len(end[0]))
-    last = word + _LAST_CHARACTER if goes_on else word
-    terms: list[_Term] = [("number IN (SELECT number FROM annotation_words WHERE word BETWEEN ? AND ?)", word, last)]
-    terms += [("instr(words, ?)", f" {' '.join(phrase.words)}{'' if phrase.prefix else ' '}") for phrase in phrases]
-    return _all(terms)
+def _word_ranges(phrases: Sequence[Phrase]) -> Iterator[tuple[str, str]]:
+    for phrase in phrases:
+        *leading, last = phrase.words
+        yield from ((word, word) for word in leading)
+        yield last, last + _LAST_CHARACTER if phrase.prefix else last
 
 
 def _all(terms: Sequence[_Term]) -> _Term:

@@ -1,0 +1,1 @@
+"""Notes, bookmarks, comment threads and scores."""
