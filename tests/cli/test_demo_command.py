@@ -10,6 +10,13 @@ def assert_links_work(server, shown):
     dashboard = re.escape(f"http://localhost:{server.dashboard_port}")
     assert server.run(re.search(rf"{dashboard}/runs/(\w+)", shown)[1])["outcome"] == "failure"
     assert server.get("/api" + re.search(rf"{dashboard}(/diff\S+)", shown)[1])["first_divergence"]
+    session_id = re.search(rf"{dashboard}/session\?id=(\S+)", shown)[1]
+    assert server.get(f"/api/sessions/{session_id}")["outcome"] == "failure"
+    assert server.get("/api/diff" + re.search(rf"{dashboard}/side-by-side(\S+)", shown)[1])["first_divergence"]
+    entity_id = re.search(rf"{dashboard}/entity\?session={session_id}&id=(\S+)", shown)[1]
+    assert server.get(f"/api/sessions/{session_id}/entity?id={entity_id}")["source"] is None
+    assert f"http://localhost:{server.dashboard_port}/review" in shown
+    assert server.get(f"/api/annotations?session_id={session_id}")["annotations"]
 
 
 def test_it_serves_when_nothing_does_and_otherwise_sends_and_ends(new_server):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from agent_debugger.access.config import Config
 from agent_debugger.cli.addresses import configured_address, url_of
-from agent_debugger.cli.demo import DemoArm, DemoRun, send_claim_checks, send_demo_runs
+from agent_debugger.cli.demo import DemoArm, DemoRun, leave_review, send_claim_checks, send_demo_runs
 from agent_debugger.cli.serving import run_server
 
 if TYPE_CHECKING:
@@ -28,6 +28,10 @@ def _send(url: str, token: str | None) -> None:
     careful, decisive = send_claim_checks(url, token)
     lines = ["Recorded two example agents. Their model is scripted: no model was called.", ""]
     lines += _about_the_trips(url, runs) + _about_the_claims(url, careful, decisive)
+    if leave_review(url, token, careful, decisive):
+        lines += [f"  Read the review     {url}/review", ""]
+    else:
+        lines += ["  The example review was not saved. It needs AGENT_ADMIN_TOKEN, if the server has one.", ""]
     print("\n".join(lines), flush=True)
 
 
@@ -51,7 +55,6 @@ def _about_the_claims(url: str, careful: DemoArm, decisive: DemoArm) -> list[str
         f"  Replay the session  {url}/session?id={decisive.session_id}",
         f"  Play both arms      {url}/side-by-side?a={careful.check_run_id}&b={decisive.check_run_id}",
         f"  The made-up figure  {url}/entity?session={decisive.session_id}&id=correction-3",
-        "",
     ]
 
 

@@ -21,13 +21,18 @@ def send_spans(spans: Sequence[ReadableSpan], endpoint: str, token: str | None) 
         raise CannotStart("The token holds characters that an HTTP header cannot carry. Check how it was copied.")
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     url = endpoint.rstrip("/") + "/v1/traces"
-    with requests.Session() as session:
-        session.trust_env = False  # No proxy, and no credentials from .netrc.
+    with direct_session() as session:
         _knock(session, url, headers)
         with without_otel_variables():
             exporter = OTLPSpanExporter(endpoint=url, headers=headers, session=session)
         if exporter.export(spans) is not SpanExportResult.SUCCESS:
             raise CannotStart(f"{url} did not take the demo's runs. See the server's log, then try again.")
+
+
+def direct_session() -> requests.Session:
+    session = requests.Session()
+    session.trust_env = False  # No proxy, and no credentials from .netrc.
+    return session
 
 
 def _knock(session: requests.Session, url: str, headers: dict[str, str]) -> None:
