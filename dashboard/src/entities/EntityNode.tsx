@@ -17,15 +17,11 @@ type Props = { entity: Standing; centre: Point; href: string; pairing?: Pairing 
 export function EntityNode({ entity, centre, href, pairing }: Props) {
   const { confidence, deleted } = entity;
   const [name, touch] = [nameOf(entity), touchText(entity)];
-  const rating = confidence === null ? null : `confidence ${confidenceText(confidence)}`;
-  const guess = pairing?.isGuess && "paired by label, a guess";
-  const description = [name, rating, deleted && "deleted", touch && `this step: ${touch}`, pairing?.note, guess];
   return (
     <Link
       className="entity-node"
       href={href}
       title={name}
-      aria-label={description.filter(Boolean).join(", ")}
       data-touched={touch !== undefined}
       data-deleted={deleted}
       data-pointed={pairing?.isPointedAt}
@@ -34,14 +30,23 @@ export function EntityNode({ entity, centre, href, pairing }: Props) {
     >
       <span className="entity-name">{name}</span>
       {confidence !== null && (
-        <>
-          <b>{confidenceText(confidence)}</b>
+        <b>
+          <span className="unseen">confidence</span> {confidenceText(confidence)}
           <i style={{ width: `${Math.min(1, confidence) * 100}%` }} />
-        </>
+        </b>
       )}
-      {touch && <span className="entity-touch">{touch}</span>}
-      {guess && <span className="entity-guess">≈</span>}
+      {deleted && touch !== "deleted" && <span className="unseen">deleted</span>}
+      {touch && (
+        <span className="entity-touch">
+          <span className="unseen">this step:</span> {touch}
+        </span>
+      )}
       {pairing?.note && <span className="entity-note">{pairing.note}</span>}
+      {pairing?.isGuess && (
+        <span className="entity-guess">
+          ≈ <span className="unseen">paired by label, a guess</span>
+        </span>
+      )}
     </Link>
   );
 }

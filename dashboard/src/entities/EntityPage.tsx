@@ -2,9 +2,11 @@ import "./page.css";
 import { useMemo } from "react";
 import { Link } from "wouter";
 import { hasStatus } from "../api/client";
-import { useRun } from "../api/queries";
-import { ShownTimeline, type Timeline, timelineLink, timelineOf } from "../api/timeline";
+import { useRun, useStepsAt } from "../api/queries";
+import { ShownTimeline, type Timeline, timelineLink, timelineOf, timelinePath } from "../api/timeline";
 import { ValueCard } from "../payload/ValueCard";
+import { useSessionRuns } from "../sessions/queries";
+import { IS_RECORDING } from "../share/recording";
 import { Figures } from "../ui/Figures";
 import { oneLine, runTitle, shortId } from "../ui/format";
 import { BackToRuns, Empty, Pending } from "../ui/States";
@@ -15,7 +17,7 @@ import { EntityLinks } from "./EntityLinks";
 import { History } from "./History";
 import { finalMoment } from "./moment";
 import { Inferred } from "./Picture";
-import { type EntityHistory, useEntityGraph, useEntityHistory, useSessionTimeline, useTimelineSteps } from "./queries";
+import { type EntityHistory, useEntityGraph, useEntityHistory } from "./queries";
 import { SourceText } from "./SourceText";
 import { confidenceText, nameOf } from "./words";
 
@@ -39,13 +41,16 @@ function InRun({ runId, id }: { runId: string; id: string }) {
 }
 
 function InSession({ sessionId, id, ...bounds }: { sessionId: string; id: string; since?: string; until?: string }) {
-  const query = useSessionTimeline(sessionId, bounds);
-  return query.data ? <InTimeline timeline={query.data} id={id} /> : <Pending query={query} />;
+  const query = useSessionRuns(sessionId, bounds);
+  const [first, ...rest] = query.data ?? [];
+  if (!first) return <Pending query={query} />;
+  return <InTimeline timeline={{ kind: "session", id: sessionId, runs: [first, ...rest], bounds }} id={id} />;
 }
 
 function InTimeline({ timeline, id }: { timeline: Timeline; id: string }) {
   const query = useEntityHistory(timeline, id);
-  if (hasStatus(query.error, 404)) {
+  // A recording may hold an entity and not its page, and says so itself.
+  if (hasStatus(query.error, 404) && !IS_RECORDING) {
     return (
       <Empty icon="search" title={`This ${timeline.kind} has no entity “${oneLine(id)}”`}>
         <Link className="button" href={timelineLink(timeline, { view: "entities" })}>
@@ -64,7 +69,7 @@ function InTimeline({ timeline, id }: { timeline: Timeline; id: string }) {
 
 function Life({ timeline, history }: { timeline: Timeline; history: EntityHistory }) {
   const graph = useEntityGraph(timeline);
-  const steps = useTimelineSteps(timeline);
+  const steps = useStepsAt(timeline.runs, (cursor) => timelinePath(timeline, "/steps", { cursor }));
   const byId = useMemo(() => new Map(steps.data?.map((step) => [step.id, step])), [steps.data]);
   const moment = useMemo(() => finalMoment(graph.data?.events ?? []), [graph.data]);
   if (!graph.data) return <Pending query={graph} />;

@@ -39,7 +39,7 @@ function Graph({ timeline, selected, graph }: Props & { graph: EntityGraph }) {
   const shape = useMemo(() => shapeOf([graph, ownSlot]), [graph]);
   const moment = useMemo(() => new Moment(graph.events, selected), [graph, selected]);
   const touched = [...moment.entities.values()].filter(({ touches }) => touches.length > 0);
-  const next = graph.events.find(({ index, step_id }) => index > selected.index && step_id !== selected.id);
+  const next = nextEvent(graph, selected);
   return (
     <div className="entity-graph stack">
       <div className="row wrap">
@@ -67,4 +67,10 @@ function Graph({ timeline, selected, graph }: Props & { graph: EntityGraph }) {
       )}
     </div>
   );
+}
+
+/** A step's events come when it ends, so after those of the steps inside it. */
+function nextEvent({ events }: EntityGraph, selected: Step) {
+  const lastOwn = events.findLastIndex((event) => event.step_id === selected.id);
+  return lastOwn >= 0 ? events[lastOwn + 1] : events.find((event) => event.index > selected.index);
 }

@@ -1,23 +1,11 @@
 import { Link } from "wouter";
 import { useStepLink } from "../api/timeline";
-import type { Answer } from "../api/types";
+import { SourceLink } from "../lineage/Origin";
+import { MATCHES } from "../lineage/wording";
 import { LongText } from "../payload/LongText";
 import { Callout } from "../ui/Callout";
-import { oneLine } from "../ui/format";
+import { Paged } from "../ui/Paged";
 import type { EntityHistory } from "./queries";
-
-type Source = Answer<"Source">;
-
-const KINDS: Record<Source["kind"], string> = {
-  user_message: "a user's message to",
-  system_prompt: "the system prompt of",
-  tool_definition: "a tool's definition given to",
-  tool_result: "a tool's result, at",
-  document: "a document, at",
-  memory: "a memory record, at",
-  sub_agent: "the answer of the sub-agent",
-  event: "the event",
-};
 
 /** The text that an entity stands on, and where that text first appeared. */
 export function SourceText({ history }: { history: EntityHistory }) {
@@ -42,16 +30,13 @@ export function SourceText({ history }: { history: EntityHistory }) {
       )}
       {source && (
         <>
-          <p>
-            <span className={`tag ${source.attribution === "exact" ? "green" : "amber"}`}>{source.attribution}</span>{" "}
-            Its {sought} first appeared in {KINDS[source.kind]}{" "}
-            <Link href={stepLink(source.step_id)}>{oneLine(source.step_name)}</Link>
-            {source.attribution === "heuristic" && ", though not as a sure match"}:
+          <p className="row">
+            <span className="muted entity-sought">Its {sought} comes</span> <SourceLink source={source} />
           </p>
           <p className="entity-excerpt">
-            {/* biome-ignore lint/suspicious/noArrayIndexKey: the pieces of one text do not move */}
-            {source.excerpt.map(({ text, match }, position) => (match ? <mark key={position}>{text}</mark> : text))}
+            <Paged items={source.excerpt}>{({ text, match }) => (match ? <mark>{text}</mark> : text)}</Paged>
           </p>
+          {source.match !== "same" && <p className="muted">{MATCHES[source.match]}</p>}
         </>
       )}
       {!source && wasSought && (

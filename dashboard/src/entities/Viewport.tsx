@@ -1,9 +1,10 @@
-import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { type ReactNode, type UIEvent, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { IconButton } from "../ui/IconButton";
 import { setParams, useParams } from "../ui/useParams";
 import { type Layout, NODE, type Point } from "./shape";
 
 const READABLE = 0.7;
+const UNREADABLE = 0.35;
 const SMALLEST = 0.02;
 const LARGEST = 2;
 const ZOOM_STEP = 1.4;
@@ -32,17 +33,28 @@ export function Viewport({ label, layout, follows, visits, children }: Props) {
     return () => observer.disconnect();
   }, []);
 
-  useLayoutEffect(() => {
-    if (frame.current && follows) bringIntoView(frame.current, follows, scale);
-  }, [follows, scale]);
-  useLayoutEffect(() => {
-    if (frame.current && visits) bringIntoView(frame.current, visits, scale);
-  }, [visits, scale]);
+  // Zooming keeps to the point that was followed or scrolled to last.
+  const anchor = useRef(follows);
+  const show = useEffectEvent((point: Point | undefined, always = false) => {
+    if (!frame.current || !point) return;
+    anchor.current = point;
+    if (always || !isInView(frame.current, point, scale)) centreOn(frame.current, point, scale);
+  });
+  useLayoutEffect(() => show(follows), [follows]);
+  useLayoutEffect(() => show(visits), [visits]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new scale moves every point
+  useLayoutEffect(() => show(anchor.current, true), [scale]);
+
+  function noteScroll({ currentTarget: element }: UIEvent<HTMLElement>) {
+    if (anchor.current && isInView(element, anchor.current, scale)) return;
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = element;
+    anchor.current = { x: (scrollLeft + clientWidth / 2) / scale, y: (scrollTop + clientHeight / 2) / scale };
+  }
 
   return (
     <div className="entity-viewport">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-      <section ref={frame} aria-label={label} tabIndex={0}>
+      <section ref={frame} aria-label={label} tabIndex={0} data-far={scale < UNREADABLE} onScroll={noteScroll}>
         <div className="entity-extent" style={{ width: layout.width * scale, height: layout.height * scale }}>
           <div style={{ width: layout.width, height: layout.height, scale }}>{children}</div>
         </div>
@@ -74,9 +86,12 @@ function withinBounds(scale: number): number {
   return Math.max(SMALLEST, Math.min(LARGEST, scale));
 }
 
-function bringIntoView(frame: HTMLElement, centre: Point, scale: number): void {
-  const left = centre.x * scale - frame.clientWidth / 2;
-  const top = centre.y * scale - frame.clientHeight / 2;
-  if (Math.abs(left - frame.scrollLeft) > (frame.clientWidth - NODE.width * scale) / 2) frame.scrollLeft = left;
-  if (Math.abs(top - frame.scrollTop) > frame.clientHeight / 2 - NODE.height * scale) frame.scrollTop = top;
+function isInView({ scrollLeft, scrollTop, clientWidth, clientHeight }: HTMLElement, point: Point, scale: number) {
+  const across = Math.abs(point.x * scale - scrollLeft - clientWidth / 2) + (NODE.width * scale) / 2;
+  const down = Math.abs(point.y * scale - scrollTop - clientHeight / 2) + NODE.height * scale;
+  return across <= clientWidth / 2 && down <= clientHeight / 2;
+}
+
+function centreOn(frame: HTMLElement, point: Point, scale: number): void {
+  frame.scrollTo(point.x * scale - frame.clientWidth / 2, point.y * scale - frame.clientHeight / 2);
 }

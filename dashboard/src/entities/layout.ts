@@ -6,15 +6,16 @@ import { type Edge, edgeKey, type Layout, NODE, type Point, type Route, type Sha
 const MARGIN = 24;
 const GAP = 30;
 const LABEL = { width: 76, height: 14, labelpos: "c" };
+const BEND = { width: 44, height: 1, labelpos: "c" };
 /** Routing slows sharply with the number of links. Past this, only those that hold a group together are routed. */
-const MOST_ROUTED = 60;
+const MOST_ROUTED = 80;
 const WIDTH_TO_HEIGHT = 1.5;
 
 /** `tree` is just enough of the `edges` to join the slots. */
 type Group = { slots: string[]; edges: Edge[]; tree: Edge[] };
 
 export function layOut(shape: Shape): Layout {
-  const parts = groupsOf(shape).map(layOutGroup);
+  const parts = groupsOf(shape).map((group) => layOutGroup(group, shape.edges.length <= MOST_ROUTED));
   const area = parts.reduce((sum, { width, height }) => sum + (width + GAP) * (height + GAP), 0);
   const rowWidth = Math.max(Math.sqrt(area * WIDTH_TO_HEIGHT), ...parts.map(({ width }) => width));
   const whole: Layout = { width: 0, height: 0, centres: new Map(), routes: new Map() };
@@ -60,14 +61,14 @@ function groupsOf({ slots, edges }: Shape): Group[] {
   return groups;
 }
 
-function layOutGroup({ slots, edges, tree }: Group): Layout {
+function layOutGroup({ slots, edges, tree }: Group, routesAll: boolean): Layout {
   // The library keeps nodes as the keys of an object, where a recorded id such as `__proto__` would not do.
   const names = new Map(slots.map((slot, position) => [slot, `n${position}`]));
   const ends = ({ from, to }: Edge) => [names.get(from) ?? "", names.get(to) ?? ""] as const;
   const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 22, ranksep: 36, edgesep: 14 });
   for (const name of names.values()) graph.setNode(name, { ...NODE });
-  for (const edge of edges.length > MOST_ROUTED ? tree : edges) {
-    if (edge.from !== edge.to) graph.setEdge(...ends(edge), edge.hasLabel ? { ...LABEL } : {});
+  for (const edge of routesAll ? edges : tree) {
+    if (edge.from !== edge.to) graph.setEdge(...ends(edge), { ...(edge.hasLabel ? LABEL : BEND) });
   }
   layout(graph);
 

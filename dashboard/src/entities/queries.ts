@@ -1,8 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
-import { get, type Params, withParams } from "../api/client";
-import { useUntilChanged } from "../api/queries";
-import { type Timeline, timelinePath, useOfTimeline } from "../api/timeline";
-import type { Answer, Page, Run, Step } from "../api/types";
+import { withParams } from "../api/client";
+import { type Timeline, useOfTimeline } from "../api/timeline";
+import type { Answer } from "../api/types";
 
 export type Entity = Answer<"Entity">;
 export type EntityEvent = Answer<"EntityEvent">;
@@ -20,21 +18,4 @@ export function useEntityHistory(timeline: Timeline, id: string) {
 
 export function entityLink({ kind, id, bounds }: Timeline, entityId: string): string {
   return withParams("/entity", { [kind]: id, id: entityId, ...bounds });
-}
-
-export function useSessionTimeline(id: string, bounds: Params) {
-  const path = withParams(`/api/sessions/${encodeURIComponent(id)}/runs`, bounds);
-  return useQuery({
-    queryKey: ["entity's session", path],
-    queryFn: async (): Promise<Timeline> => ({ kind: "session", id, bounds, ...(await get<{ runs: [Run] }>(path)) }),
-  });
-}
-
-export function useTimelineSteps(timeline: Timeline) {
-  const path = timelinePath(timeline, "/steps");
-  return useUntilChanged(
-    timeline.runs,
-    ["entity's steps", path],
-    async () => (await get<Page<"steps", Step>>(path)).steps,
-  );
 }

@@ -6,7 +6,7 @@ import type { Action, Entity } from "./queries";
 
 /** From the most telling. */
 const ACTIONS: Action[] = ["deleted", "proposed", "judged", "matched", "linked", "read"];
-const digits = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 3 });
+const percent = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 });
 
 export const ACTION_TONES: Record<Action, string> = {
   proposed: "green",
@@ -19,9 +19,9 @@ export const ACTION_TONES: Record<Action, string> = {
 
 export const nameOf = ({ id, label }: Pick<Entity, "id" | "label">) => oneLine(label ?? id);
 
-export const confidenceText = (value: number | null) => (value === null ? UNKNOWN : digits.format(value));
+export const confidenceText = (value: number | null) => (value === null ? UNKNOWN : percent.format(value));
 
-/** What the selected step did to it, such as "judged 0.65 → 0.04". */
+/** What the selected step did to it, such as "judged 65% → 4%". */
 export function touchText({ touches, confidence, confidenceBefore }: Standing): string | undefined {
   const action = ACTIONS.find((each) => touches.includes(each));
   if (action !== "judged" || confidenceBefore === null || confidenceBefore === confidence) return action;
