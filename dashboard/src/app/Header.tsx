@@ -5,7 +5,6 @@ import { send } from "../api/client";
 import icon from "../icon.svg";
 import { ImportButton } from "../import/Importer";
 import { SearchBox } from "../search/SearchBox";
-import { IS_RECORDING } from "../share/recording";
 import { IconButton } from "../ui/IconButton";
 import { useKeys } from "../ui/useKeys";
 import { KeyHelp } from "./KeyHelp";
@@ -27,16 +26,15 @@ export function Header({ canSignOut }: { canSignOut: boolean }) {
           <img src={icon} alt="" />
           Agent Debugger
         </Link>
-        {!IS_RECORDING &&
-          Object.entries(PAGES).map(([href, name]) => (
-            <Link key={href} href={href} aria-current={path === href ? "page" : undefined}>
-              {name}
-            </Link>
-          ))}
+        {Object.entries(PAGES).map(([href, name]) => (
+          <Link key={href} href={href} aria-current={path === href ? "page" : undefined}>
+            {name}
+          </Link>
+        ))}
       </nav>
-      {IS_RECORDING ? <span className="push" /> : <SearchBox />}
+      <SearchBox />
       <div className="row">
-        {!IS_RECORDING && <ImportButton className="quiet">Import</ImportButton>}
+        <ImportButton className="quiet">Import</ImportButton>
         <IconButton icon="keys" label="Keys" shortcut="?" onClick={() => setHelping(true)} />
         <IconButton icon="theme" label="Switch between light and dark" shortcut="t" onClick={toggleTheme} />
         {canSignOut && (

@@ -1,3 +1,4 @@
+import { IS_RECORDING } from "../share/recording";
 import { Dialog } from "../ui/Dialog";
 
 const KEYS: Record<string, Record<string, string[]>> = {
@@ -57,6 +58,10 @@ const KEYS: Record<string, Record<string, string[]>> = {
   },
 };
 
+/** An exported recording has no lists, and cannot search, compare or write. */
+const NEEDS_A_SERVER = /search|compare|picks|filter|review|export|bookmark|phrase|request/i;
+const isOffered = ([action]: [string, string[]]) => !(IS_RECORDING && NEEDS_A_SERVER.test(action));
+
 export function KeyHelp({ onClose }: { onClose: () => void }) {
   return (
     <Dialog title="Keys" wide onClose={onClose}>
@@ -65,16 +70,18 @@ export function KeyHelp({ onClose }: { onClose: () => void }) {
           <section key={place}>
             <h3 className="eyebrow">{place}</h3>
             <dl>
-              {Object.entries(actions).map(([action, keys]) => (
-                <div key={action}>
-                  <dt>{action}</dt>
-                  <dd>
-                    {keys.map((key) => (
-                      <kbd key={key}>{key}</kbd>
-                    ))}
-                  </dd>
-                </div>
-              ))}
+              {Object.entries(actions)
+                .filter(isOffered)
+                .map(([action, keys]) => (
+                  <div key={action}>
+                    <dt>{action}</dt>
+                    <dd>
+                      {keys.map((key) => (
+                        <kbd key={key}>{key}</kbd>
+                      ))}
+                    </dd>
+                  </div>
+                ))}
             </dl>
           </section>
         ))}

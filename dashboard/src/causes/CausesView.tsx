@@ -46,9 +46,7 @@ export function CausesView({ timeline, run, step }: { timeline: Timeline; run: R
                 : undefined,
             }}
           />
-          <span className="push">
-            <RecentLink agent={run.agent} brief />
-          </span>
+          <span className="push">{causes.agent === run.agent && <RecentLink agent={run.agent} brief />}</span>
         </div>
       </div>
       <Related direction="Caused by" causes={causes.caused_by} step={step} />

@@ -5,7 +5,6 @@ import { withParams } from "../api/client";
 import { useDiff, useNearestPassing, useRun } from "../api/queries";
 import type { Run } from "../api/types";
 import { ExportButton } from "../share/ExportButton";
-import { IS_RECORDING } from "../share/recording";
 import { Stale, Warnings } from "../ui/Callout";
 import { Icon } from "../ui/Icon";
 import { diffLink } from "../ui/links";
@@ -52,12 +51,9 @@ function TwoRuns({ aId, bId, note }: { aId: string; bId: string; note?: ReactNod
       <div className="row">
         <h1 className="page-title">Diff</h1>
         {note}
-        <span className="push" />
-        {!IS_RECORDING && (
-          <Link className="button" href={diffLink(bId, aId)} replace>
-            <Icon name="compare" /> Swap A and B
-          </Link>
-        )}
+        <Link className="button push" href={diffLink(bId, aId)} replace>
+          <Icon name="compare" /> Swap A and B
+        </Link>
         <Link className="button" href={withParams("/side-by-side", { a: aId, b: bId })}>
           <Icon name="play" /> Play side by side
         </Link>

@@ -6,7 +6,7 @@ const RANKS: TracedValue["verdict"][] = ["invented", "traced", "unknown", "compo
 export const VERDICTS: Record<Exclude<TracedValue["verdict"], "traced">, { tag: string; meaning: string }> = {
   invented: {
     tag: "no source",
-    meaning: "No message, tool result or document held it before. The model worked it out or made it up.",
+    meaning: "No message, tool result or document held it before the model said it. It was worked out or made up.",
   },
   composed: { tag: "the model's words", meaning: "The model wrote this text itself." },
   trivial: { tag: "not traced", meaning: "True, false, null and empty values are found anywhere." },

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import type { Step } from "../api/types";
-import { innermostFailures } from "../run/tree";
+import { idsAbove, innermostFailures } from "../run/tree";
 import { StepIcon } from "../ui/Badges";
 import { count, duration, oneLine, shortCount } from "../ui/format";
 import { Board, Breakdown, Tile } from "./Board";
@@ -11,7 +11,12 @@ const keyOf = (step: Step) => `${step.type} ${step.name}`;
 
 export function SystemPerspective({ steps, byId, selected, onSelect }: PerspectiveProps) {
   const calls = useMemo(() => steps.filter((step) => step.type === "llm_call"), [steps]);
-  const tools = useMemo(() => steps.filter((step) => step.type === "tool_call"), [steps]);
+  const tools = useMemo(() => {
+    // A tool that runs an agent would count the time of the calls inside it again.
+    const all = steps.filter((step) => step.type === "tool_call");
+    const outer = idsAbove([...calls, ...all], byId);
+    return all.filter((step) => !outer.has(step.id));
+  }, [steps, calls, byId]);
   const failures = useMemo(() => innermostFailures(steps, byId), [steps, byId]);
   const kinds = useMemo(() => kindsOf(steps), [steps]);
   const errors = failures.filter((step) => step.index <= selected.index).length;

@@ -1,7 +1,7 @@
 import { useOfTimeline } from "../api/timeline";
 import type { Answer, Step } from "../api/types";
 import { Prose } from "../payload/Prose";
-import { duration } from "../ui/format";
+import { duration, plural } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { Empty, Pending } from "../ui/States";
 import { Feed } from "./Feed";
@@ -24,30 +24,38 @@ export function UserPerspective({ timeline, byId, selected, onSelect }: Perspect
     );
   }
   const current = turns.findLastIndex((turn) => turn.index <= selected.index);
+  const silent = timeline.runs.length - new Set(turns.map((turn) => turn.run_id)).size;
   return (
-    <Feed label="User perspective" items={turns} current={current}>
-      {(turn, place) => (
-        <>
-          {turns[place - 1]?.run_id !== turn.run_id && <RunBreak timeline={timeline} runId={turn.run_id} />}
-          <div className={`user-turn from-${turn.role}`}>
-            <button type="button" className="row" onClick={() => onSelect(byId.get(turn.step_id ?? ""))}>
-              <strong>{SPEAKERS[turn.role]}</strong>
-              {turn.waited_ms !== null && <span className="muted">after a wait of {duration(turn.waited_ms)}</span>}
-              {turn.inferred && (
-                <span className="tag plain" title="Read from the messages of the model calls">
-                  inferred
-                </span>
-              )}
-              {place > current && <span className="tag plain">still to come</span>}
-            </button>
-            <div className="turn-text" data-said-in={turn.step_id ?? undefined}>
-              <Prose text={turn.text} />
-            </div>
-          </div>
-          {place === current && turn.role === "user" && <Waiting since={turn} selected={selected} />}
-        </>
+    <>
+      {silent > 0 && (
+        <p className="muted user-aside">
+          Left out: {plural(silent, "run")} with no recorded words to or from the user.
+        </p>
       )}
-    </Feed>
+      <Feed label="User perspective" items={turns} current={current}>
+        {(turn, place) => (
+          <>
+            {turns[place - 1]?.run_id !== turn.run_id && <RunBreak timeline={timeline} runId={turn.run_id} />}
+            <div className={`user-turn from-${turn.role}`}>
+              <button type="button" className="row" onClick={() => onSelect(byId.get(turn.step_id ?? ""))}>
+                <strong>{SPEAKERS[turn.role]}</strong>
+                {turn.waited_ms !== null && <span className="muted">after a wait of {duration(turn.waited_ms)}</span>}
+                {turn.inferred && (
+                  <span className="tag plain" title="Read from the messages of the model calls">
+                    inferred
+                  </span>
+                )}
+                {place > current && <span className="tag plain">still to come</span>}
+              </button>
+              <div className="turn-text" data-said-in={turn.step_id ?? undefined}>
+                <Prose text={turn.text} />
+              </div>
+            </div>
+            {place === current && turn.role === "user" && <Waiting since={turn} selected={selected} />}
+          </>
+        )}
+      </Feed>
+    </>
   );
 }
 
@@ -56,7 +64,7 @@ function Waiting({ since, selected }: { since: Turn; selected: Step }) {
   const taken = selected.type === "sub_agent" || selected.plumbing ? 0 : (selected.duration_ms ?? 0);
   const waited = Date.parse(selected.started_at ?? "") + taken - Date.parse(since.at ?? "");
   return (
-    <p className="row muted user-waiting">
+    <p className="row muted user-aside">
       <Icon name="clock" /> {waited >= 0 ? `Waiting for ${duration(waited)} so far` : "Waiting"}
     </p>
   );

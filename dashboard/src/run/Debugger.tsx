@@ -22,7 +22,7 @@ import { useKeys } from "../ui/useKeys";
 import { setParams, useParams } from "../ui/useParams";
 import { StepTree } from "./StepTree";
 import { TokenChart } from "./TokenChart";
-import { innermostFailures } from "./tree";
+import { innermostFailures, openingStep } from "./tree";
 import { useSelection } from "./useSelection";
 
 /** The three panes of a run or session: its steps from some perspective, the selected one, and the player. */
@@ -38,9 +38,17 @@ export function Debugger({ timeline, steps }: { timeline: Timeline; steps: Step[
   const params = useParams();
   const showsPlumbing = params.plumbing === "1" || real.length === 0;
   const playable = showsPlumbing ? steps : real;
-  const failedRun = timeline.runs.find((run) => run.status === "failed");
-  const opening =
-    failures[0] ?? (failedRun && playable.findLast((step) => step.run_id === failedRun.id)) ?? playable[0];
+  const failedRun = timeline.runs.findLast((run) => run.status === "failed");
+  const downfall = useMemo(
+    () =>
+      failedRun &&
+      openingStep(
+        steps.filter((step) => step.run_id === failedRun.id),
+        failedRun,
+      ),
+    [steps, failedRun],
+  );
+  const opening = downfall ?? failures[0] ?? playable[0];
   const selected = byId.get(selectedId ?? "") ?? opening;
 
   // Plumbing that a link or an error leads to is shown even while the rest is folded.
@@ -135,9 +143,7 @@ export function Debugger({ timeline, steps }: { timeline: Timeline; steps: Step[
         </section>
         <StepPane timeline={timeline} run={run} step={selected} />
       </div>
-      <AfterPayload run={run} step={selected}>
-        <Caption timeline={timeline} selected={selected} />
-      </AfterPayload>
+      <Caption timeline={timeline} selected={selected} />
       {!IS_RECORDING && <TraceSelection />}
       <PlayerBar
         player={player}

@@ -46,6 +46,7 @@ export function SessionHeader({ session, timeline, staleBecause }: Props) {
       <dl className="story">
         <StoryLine label="First request" text={session.request} />
         <StoryLine label="Last answer" text={session.output} />
+        <StoryLine label="Error" text={isPart ? null : (timeline?.runs.at(-1)?.error ?? null)} className="danger" />
       </dl>
       <Figures figures={figuresOf(session)} />
       <Stale error={staleBecause} />
@@ -57,7 +58,7 @@ export function SessionHeader({ session, timeline, staleBecause }: Props) {
         )}
         {user_id && !IS_RECORDING && (
           <Link className="button quiet small" href={sessionsLink({ user_id })}>
-            This user's sessions
+            <span className="clip">Sessions of {oneLine(user_id)}</span>
           </Link>
         )}
         <RecentLink agent={timeline?.runs.at(-1)?.agent} />
@@ -73,9 +74,10 @@ export function SessionHeader({ session, timeline, staleBecause }: Props) {
 
 function figuresOf(session: Session) {
   return {
-    User: session.user_id ? oneLine(session.user_id).slice(0, 60) : undefined,
+    User: session.user_id && IS_RECORDING ? oneLine(session.user_id).slice(0, 60) : undefined,
     ...(session.started_at && { Started: moment(session.started_at), Duration: duration(session.duration_ms) }),
     Runs: count(session.run_ids.length),
+    Failed: session.failed_runs > 0 ? count(session.failed_runs) : undefined,
     "Model calls": count(session.llm_calls),
     "Tool calls": count(session.tool_calls),
     ...(session.total_tokens !== null && { Tokens: count(session.total_tokens), Cost: cost(session.cost_usd) }),

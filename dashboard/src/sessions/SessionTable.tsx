@@ -56,7 +56,12 @@ function SessionRow({ session }: { session: Session }) {
         <div className="clip">{oneLine(session.request ?? UNKNOWN)}</div>
         <div className="clip muted">{oneLine(session.output ?? UNKNOWN)}</div>
       </td>
-      <td className="number few">{count(session.run_ids.length)}</td>
+      <td className="number few">
+        {count(session.run_ids.length)}
+        {session.failed_runs > 0 && session.run_ids.length > 1 && (
+          <div className="danger">{count(session.failed_runs)} failed</div>
+        )}
+      </td>
       <td className="number optional">{count(session.tool_calls)}</td>
       <td className="number optional">{shortCount(session.total_tokens)}</td>
       <td className="number cost">{cost(session.cost_usd)}</td>
