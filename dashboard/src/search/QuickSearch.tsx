@@ -5,7 +5,7 @@ import { Dialog } from "../ui/Dialog";
 import { Icon } from "../ui/Icon";
 import { searchLink } from "../ui/links";
 import { Pending } from "../ui/States";
-import { HitSummary, hitLink } from "./HitSummary";
+import { HitSummary, hitKey, hitLink } from "./HitSummary";
 import { Syntax } from "./Syntax";
 
 const MOVES: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
@@ -76,7 +76,7 @@ export function QuickSearch({ text, onType, onClose }: Props) {
       {hits.length > 0 && (
         <div id="quick-hits" role="listbox" aria-label="Matches" aria-busy={results.isPlaceholderData}>
           {hits.map((hit, at) => (
-            <Link key={hit.step_id ?? hit.run_id} href={hitLink(hit, query)} {...option(at)}>
+            <Link key={hitKey(hit)} href={hitLink(hit, query)} {...option(at)}>
               <HitSummary hit={hit} />
             </Link>
           ))}

@@ -11,7 +11,7 @@ import { Pending } from "../ui/States";
 import { useKeys } from "../ui/useKeys";
 import { setParams, useParams } from "../ui/useParams";
 import { useTitle } from "../ui/useTitle";
-import { HitSummary, hitLink } from "./HitSummary";
+import { HitSummary, hitKey, hitLink } from "./HitSummary";
 import { Syntax } from "./Syntax";
 
 export function SearchPage() {
@@ -46,7 +46,7 @@ function Results({ query }: { query: string }) {
       <Stale error={results.error} />
       <ul className="hits" aria-label="Results">
         {hits.map((hit) => (
-          <li key={hit.step_id ?? hit.run_id}>
+          <li key={hitKey(hit)}>
             <Link className="hit" href={hitLink(hit, query)} data-row>
               <HitSummary hit={hit} />
             </Link>
