@@ -2,14 +2,16 @@
 
 import re
 import threading
+from collections.abc import Mapping
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Meta, Struct
 
-from agent_debugger.access.config import TOKEN_PATTERN, Config
+from agent_debugger.access.config import TOKEN_PATTERN, Config, is_loopback
 from agent_debugger.access.vault import Vault
+from agent_debugger.debug.model_client import Endpoint
 from agent_debugger.ingest.bodies import checked
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.json_values import as_text
@@ -20,6 +22,8 @@ from agent_debugger.store.protocols import Settings
 Value = Annotated[str, Meta(max_length=8192)] | None
 
 _SECRETS = ("ingest_token", "model_key")
+# The origin that the model had when its key was saved. MODEL_URL may name another at the next start.
+_KEY_ORIGIN = "model_key_origin"
 _NOT_BUILT = ("redact", "retention_days")
 _MOST_PRICES = 1000
 _HIGHEST_PRICE = 10**6
@@ -54,9 +58,29 @@ class Preferences:
         return SettingsView(
             ingest_token=self._secret_state("ingest_token"),
             model_url=self.saved("model_url") or _without_credentials(self._config.model_url),
-            model_key=self._secret_state("model_key"),
+            model_key=self._model_key(self._saved)[1],
             model_name=self.saved("model_name") or self._config.model_name,
             prices=self.prices,
+        )
+
+    def model(self) -> Endpoint:
+        """Raises Invalid when there is none that can be asked."""
+        saved = self._saved  # One reading, so that a change cannot pair one URL with another's key.
+        if not (url := self._model_url(saved)):
+            raise Invalid("No model is configured. Give its URL in Settings, or set MODEL_URL.")
+        if not _origin(url):
+            raise Invalid("MODEL_URL must be an http or https URL, such as http://localhost:11434/v1.")
+        key, _ = self._model_key(saved)
+        if key and not TOKEN_PATTERN.fullmatch(key):
+            raise Invalid("MODEL_KEY goes into a header, so it must be printable ASCII.")
+        parts = urlsplit(url)
+        login, _, host = parts.netloc.rpartition("@")
+        return Endpoint(
+            url=parts._replace(netloc=host).geturl(),
+            name=saved.get("model_name") or self._config.model_name,
+            key=key,
+            login=login or None,
+            is_loopback=is_loopback(parts.hostname or ""),
         )
 
     def change(self, body: Any) -> None:
@@ -72,11 +96,33 @@ class Preferences:
         for name, value in changes.items():
             if value:
                 _check(name, value)
-        secret = {name: value for name, value in changes.items() if name in _SECRETS}
-        plain = {name: value for name, value in changes.items() if name not in _SECRETS}
         with self._lock:
+            changes |= self._key_changes(changes)
+            secret = {name: value for name, value in changes.items() if name in _SECRETS}
+            plain = {name: value for name, value in changes.items() if name not in _SECRETS}
             self._settings.write(plain | self._vault.sealed(secret))
             self._saved = self._settings.read() | self._vault.read()
+
+    def _model_url(self, saved: Mapping[str, str | None]) -> str | None:
+        return saved.get("model_url") or self._config.model_url
+
+    def _model_key(self, saved: Mapping[str, str]) -> tuple[str | None, SecretState]:
+        """Each key goes only where it was meant to."""
+        origin = _origin(self._model_url(saved))
+        if (key := saved.get("model_key")) and saved.get(_KEY_ORIGIN) in (None, origin):
+            return key, SecretState(True, "settings")
+        if self._config.model_key and origin == _origin(self._config.model_url):
+            return self._config.model_key, SecretState(True, "environment")
+        return None, SecretState(False, None)
+
+    def _key_changes(self, changes: dict[str, str | None]) -> dict[str, str | None]:
+        """A new URL clears the saved key, unless a key comes with it."""
+        old, new = self._model_url(self._saved), self._model_url({**self._saved, **changes})
+        if "model_key" in changes:
+            return {_KEY_ORIGIN: _origin(new) if changes["model_key"] else None}
+        if old and old.rstrip("/") != (new or "").rstrip("/"):
+            return {"model_key": None, _KEY_ORIGIN: None}
+        return {}
 
     def _secret_state(self, name: str) -> SecretState:
         if self.saved(name):
@@ -86,6 +132,16 @@ class Preferences:
 
 def _without_credentials(url: str | None) -> str | None:
     return url and re.sub("(?<=//)[^/]*@", "", url, count=1)
+
+
+def _origin(text: str | None) -> str | None:
+    """The scheme, host and port of an http or https URL."""
+    try:
+        url = urlsplit(text or "")
+        port = url.port or (443 if url.scheme == "https" else 80)
+    except ValueError:
+        return None
+    return f"{url.scheme}://{url.hostname}:{port}" if url.scheme in ("http", "https") and url.hostname else None
 
 
 def _check_prices(prices: dict[str, dict[str, Any]]) -> None:
@@ -107,12 +163,7 @@ def _check(name: str, value: str) -> None:
         raise Invalid(f"`{name}` goes into a header, so it must be printable ASCII.")
     if name != "model_url":
         return
-    try:
-        url = urlsplit(value)
-        _ = url.port  # It is only parsed when it is read.
-    except ValueError:
-        url = urlsplit("")
-    if url.scheme not in ("http", "https") or not url.hostname:
+    if not _origin(value):
         raise Invalid("`model_url` must be an http or https URL, such as http://localhost:11434/v1.")
-    if url.password:
+    if urlsplit(value).password:
         raise Invalid("`model_url` is not kept secret, so it must hold no password. Put that in `model_key`.")

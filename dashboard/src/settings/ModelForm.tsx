@@ -1,6 +1,6 @@
 import { type ChangeEvent, type SubmitEvent, useState } from "react";
 import type { SettingsView } from "../api/types";
-import { Refusal } from "../ui/Callout";
+import { Callout, Refusal } from "../ui/Callout";
 import { SecretTag } from "./SecretTag";
 import { type SettingChanges, type TextSetting, useSaveSettings } from "./saving";
 
@@ -8,6 +8,8 @@ export function ModelForm({ settings }: { settings: SettingsView }) {
   const [edits, setEdits] = useState<SettingChanges>({});
   const save = useSaveSettings();
   const isEdited = Object.keys(edits).length > 0;
+  const isMoved = settings.model_url !== null && (edits.model_url ?? settings.model_url).trim() !== settings.model_url;
+  const losesKey = isMoved && settings.model_key.source === "settings" && !edits.model_key;
 
   const bind = (name: TextSetting, saved: string | null) => ({
     value: edits[name] ?? saved ?? "",
@@ -26,7 +28,9 @@ export function ModelForm({ settings }: { settings: SettingsView }) {
   return (
     <form className="panel stack" aria-label="Model" onSubmit={submit}>
       <h2>Model</h2>
-      <p className="muted">An OpenAI-compatible endpoint. Recording, replay, diff and search do not need one.</p>
+      <p className="muted">
+        An OpenAI-compatible endpoint, which can write the narration. Recorded text goes to it only when someone asks.
+      </p>
       <label className="field">
         Base URL
         <input type="text" placeholder="Such as http://localhost:11434/v1" {...bind("model_url", settings.model_url)} />
@@ -48,6 +52,7 @@ export function ModelForm({ settings }: { settings: SettingsView }) {
           />
         </label>
       </div>
+      {losesKey && <Callout tone="info">A new URL clears the saved key. Type the key again to use it there.</Callout>}
       <Refusal error={save.error} />
       <div className="row">
         <button type="submit" className="button primary" disabled={!isEdited || save.isPending}>

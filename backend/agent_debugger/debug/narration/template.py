@@ -56,8 +56,8 @@ def _model_call(action: Action, name: str | None) -> str:
 def _tool_result(action: Action, tool: str) -> str:
     if action.ending == "error":
         return f"{tool} {_failed(action)}"
-    if action.ending == "running":
-        return f"{tool} is returning its result"
+    if action.ending != "ok":
+        return f"{tool} {'is returning' if action.ending == 'running' else 'began to return'} its result"
     result = action.given if action.result is None else action.result
     return f"{tool} returned {'a result that was not recorded' if result is None else spoken(result, _ANSWER)}"
 

@@ -1,0 +1,53 @@
+import { Link } from "wouter";
+import { useSettings } from "../api/queries";
+import { Callout } from "../ui/Callout";
+import { count } from "../ui/format";
+import type { Beat } from "./queries";
+import { type AskPath, useAsking } from "./useAsking";
+
+/** Says who wrote the sentences, and offers to send the steps to the model. */
+export function AskModel({ beats, path }: { beats: Beat[]; path: AskPath }) {
+  const settings = useSettings().data;
+  const { ask, stop, isAsking, isStopping, problem } = useAsking();
+  const written = beats.filter((beat) => beat.model_text).length;
+  const flagged = beats.filter((beat) => !beat.verified).length;
+  if (!settings) return <div className="ask-model" />;
+  if (!settings.model_url) {
+    return (
+      <p className="ask-model muted">
+        Told from a template. <Link href="/settings">Set a model</Link> to have it told in freer words.
+      </p>
+    );
+  }
+
+  const model = `${settings.model_name ?? "the model"} at ${hostOf(settings.model_url)}`;
+  const isDone = written === beats.length;
+  return (
+    <div className="ask-model stack">
+      <div className="row">
+        <div className="grow muted">
+          <p role="status">
+            {written > 0 || isAsking ? `${count(written)} of ${count(beats.length)} told by ${model}. ` : null}
+            {flagged > 0 && <strong className="danger">{count(flagged)} flagged.</strong>}
+          </p>
+          {!isDone && !isAsking && <p>Asking sends the start of each step's text to {written ? "it" : model}.</p>}
+        </div>
+        {isAsking && <progress aria-label="Steps told" value={written} max={beats.length} />}
+        {(isAsking || !isDone) && (
+          <button type="button" className="button small" onClick={isAsking ? stop : () => ask(path)}>
+            {isAsking ? (isStopping ? "Stopping…" : "Stop") : written ? "Ask for the rest" : "Ask the model"}
+          </button>
+        )}
+      </div>
+      {problem && (
+        <Callout tone="warning">
+          <p role="alert">{problem} The template tells the rest.</p>
+        </Callout>
+      )}
+    </div>
+  );
+}
+
+function hostOf(url: string): string {
+  return URL.parse(url)?.host || url;
+}
