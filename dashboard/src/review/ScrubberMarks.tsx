@@ -7,7 +7,7 @@ import { KindIcon } from "./Kinds";
 import { classOf, markOf, tooltipOf } from "./StepMarks";
 
 /** Marks that would overlap in a long run become one. */
-const MOST_MARKS = 48;
+const MOST_MARKS = 32;
 
 type Mark = { stepId: string; position: number; threads: Thread[] };
 
