@@ -29,7 +29,7 @@ _CODES: dict[type[Refusal], Codes] = {
 
 
 def codes_of(refusal: Refusal) -> Codes:
-    return _CODES[type(refusal)]
+    return next(_CODES[kind] for kind in type(refusal).__mro__ if kind in _CODES)
 
 
 def http_headers(refusal: Refusal) -> dict[str, str]:
