@@ -14,6 +14,7 @@ from agent_debugger_exporter import _logs_api as logs
 from agent_debugger_exporter._delivery import exits, registry
 from agent_debugger_exporter._delivery.report import log
 from agent_debugger_exporter._delivery.worker import OWN_TRACE_ID
+from agent_debugger_exporter._providers import TRACES, lift_limits
 from agent_debugger_exporter._settings import destination
 
 SpoolDir = str | os.PathLike[str] | None
@@ -86,6 +87,7 @@ class EntryPointSpanExporter(AgentDebuggerSpanExporter):
         self._joined = provider if isinstance(provider, TracerProvider) else None
         if self._joined:
             self._joined.add_span_processor(AgentDebuggerSpanProcessor())
+            lift_limits(TRACES)
             exits.handle_sigterm()
 
     def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:

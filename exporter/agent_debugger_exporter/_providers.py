@@ -7,15 +7,16 @@ expected, this says so and goes on.
 import atexit
 import sys
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from opentelemetry import trace
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider, sampling
-from opentelemetry.util._once import Once
 
 from agent_debugger_exporter import _logs_api as logs
 from agent_debugger_exporter._delivery.report import log
+from agent_debugger_exporter._ids import UnseededIds
 from agent_debugger_exporter._settings import variable
 
 STOCK_LIMIT, LIFTED_LIMIT = 128, 100_000
@@ -43,7 +44,7 @@ class _Signal(NamedTuple):
 TRACES = _Signal(
     provider=trace.get_tracer_provider,
     set_provider=trace.set_tracer_provider,
-    new_provider=TracerProvider,
+    new_provider=partial(TracerProvider, id_generator=UnseededIds()),
     add="add_span_processor",
     guard="_TRACER_PROVIDER_SET_ONCE",
     fan_out="_active_span_processor",
@@ -82,14 +83,17 @@ def join(signal: _Signal, processor: Any, service_name: str | None) -> None:
 
 def lift_limits(signal: _Signal) -> None:
     """In place, as the tracers that already exist share this object. A limit that the user chose stays."""
-    provider = signal.provider()
-    # Logfire, for one, wraps the SDK's provider.
-    limits = getattr(getattr(provider, "provider", provider), signal.limits, None)
+    limits = getattr(_unwrapped(signal.provider()), signal.limits, None)
     if limits is None and signal is TRACES:
         log.warning("agent-debugger: long chats may be cut. Set OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT=%d.", LIFTED_LIMIT)
     for name, chosen_by in signal.limit_variables.items():
         if getattr(limits, name, None) == STOCK_LIMIT and not any(map(variable, chosen_by)):
             setattr(limits, name, LIFTED_LIMIT)
+
+
+def _unwrapped(provider: Any) -> Any:
+    """Logfire, for one, wraps the SDK's provider."""
+    return getattr(provider, "provider", provider)
 
 
 def _is_placeholder(kind: type) -> bool:
@@ -103,6 +107,9 @@ def _stand_in(signal: _Signal, processor: Any, service_name: str | None) -> None
     shut_down_elsewhere = [processor]
 
     def hand_over() -> None:
+        # An application may take the global provider, add to it and set it again, perhaps inside a wrapper.
+        if _unwrapped(signal.provider()) is stand_in or processor in signal.processors():
+            return
         join(signal, processor, service_name)
         # Tracers that were taken from the stand-in now feed the application's exporters too, and ours through them.
         if theirs := getattr(signal.provider(), signal.fan_out, None):
@@ -118,17 +125,18 @@ def _stand_in(signal: _Signal, processor: Any, service_name: str | None) -> None
     signal.set_provider(stand_in)
     atexit.register(shut_down_guests)
     # A global provider can be set only once, and ours must not use up the application's turn.
-    if isinstance(getattr(module, signal.guard, None), Once):
-        setattr(module, signal.guard, _OnceThen(hand_over))
+    if hasattr(guard := getattr(module, signal.guard, None), "do_once"):
+        setattr(module, signal.guard, _OnceThen(type(guard)(), hand_over))
+    elif signal is TRACES:
+        log.warning("agent-debugger: a tracer provider that is set after setup() will be ignored. Set it before.")
 
 
-class _OnceThen(Once):
-    def __init__(self, then: Callable[[], None]) -> None:
-        super().__init__()
-        self._then = then
+class _OnceThen:
+    def __init__(self, once: Any, then: Callable[[], None]) -> None:
+        self._once, self._then = once, then
 
     def do_once(self, func: Callable[[], None]) -> bool:
-        if not super().do_once(func):
+        if not self._once.do_once(func):
             return False
         try:
             self._then()

@@ -93,10 +93,11 @@ def _named_url(endpoint: str | None) -> str | None:
     if given := (endpoint or "").strip() or variable("AGENT_DEBUGGER_URL"):
         return _base(given)
     # The server's own variables, as when both read one .env. Kubernetes sets AGENT_PORT to a URL for a service `agent`.
-    port, host = variable("AGENT_PORT") or "", variable("AGENT_HOST") or "0.0.0.0"
+    host = (variable("AGENT_HOST") or "").strip("[]")
+    port = variable("AGENT_PORT") or ("4200" if host and not _otlp_url() else "")
     if not port.isdecimal():
         return None
-    host = "127.0.0.1" if host in ("0.0.0.0", "::") else host
+    host = "127.0.0.1" if host in ("", "0.0.0.0", "::") else host
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 

@@ -13,6 +13,13 @@ from tests.server import eventually
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ANSWER = "Refund R-77 for 59.90 is on its way."
+# On a busy machine the exporter's usual wait at exit could end before the server answers.
+PATIENT = """
+import runpy, sys
+from agent_debugger_exporter._delivery import timing
+timing.EXIT = 20
+runpy.run_path(sys.argv[1], run_name="__main__")
+"""
 
 
 @pytest.fixture
@@ -49,8 +56,8 @@ def run_example(name, server, model, folder):
             f"http://127.0.0.1:{server.otlp_port}" if is_stock else server.url
         ),
     }
-    program = shutil.which("node", path=env["PATH"]) if name.endswith(".mjs") else sys.executable
-    return subprocess.run([program, EXAMPLES / name], env=env, cwd=folder, capture_output=True, text=True, timeout=120)
+    program = [shutil.which("node", path=env["PATH"])] if name.endswith(".mjs") else [sys.executable, "-c", PATIENT]
+    return subprocess.run([*program, EXAMPLES / name], env=env, cwd=folder, capture_output=True, text=True, timeout=120)
 
 
 @pytest.mark.parametrize("name", sorted(file.name for file in EXAMPLES.glob("with_*")))

@@ -18,7 +18,7 @@ class Client(Routes, Connection):
     it waits through. A failed request raises ApiError.
     """
 
-    def __init__(self, endpoint: str | None = None, *, token: str | None = None, timeout: float | None = 60) -> None:
+    def __init__(self, endpoint: str | None = None, token: str | None = None, *, timeout: float | None = 60) -> None:
         self._http = httpx.Client(**_options(endpoint, token, timeout, httpx.HTTPTransport))
 
     def close(self) -> None:
@@ -34,7 +34,7 @@ class Client(Routes, Connection):
 class AsyncClient(Routes, AsyncConnection):
     """Client for asyncio: await its calls, and go through its lists with `async for`."""
 
-    def __init__(self, endpoint: str | None = None, *, token: str | None = None, timeout: float | None = 60) -> None:
+    def __init__(self, endpoint: str | None = None, token: str | None = None, timeout: float | None = 60) -> None:
         self._http = httpx.AsyncClient(**_options(endpoint, token, timeout, httpx.AsyncHTTPTransport))
 
     async def aclose(self) -> None:

@@ -1,5 +1,6 @@
 """A batch is one OTLP request, as protobuf. Joined bytes are a joined request."""
 
+import gzip
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
@@ -14,6 +15,11 @@ KINDS: tuple[Kind, ...] = ("pending", "logs", "traces", "gaps")
 RECORDED: tuple[Kind, ...] = ("logs", "traces")
 
 BATCH_BYTES = 4 << 20
+
+
+def packed(body: bytes, is_hurried: bool = False) -> bytes:
+    """As gzip. Compressing a very large body would take longer than an exit may."""
+    return gzip.compress(body, 0 if is_hurried or len(body) > 4 * BATCH_BYTES else 1)
 
 
 class Batch(NamedTuple):
@@ -60,7 +66,7 @@ def gap_warnings(trace_ids: Iterable[bytes], reason: str) -> Batch:
     """Log records that the server shows as a warning on each run. Equal ones are stored once."""
     data = LogsData()
     records = data.resource_logs.add().scope_logs.add().log_records
-    warning = {"code": "spans_dropped", "message": f"The agent's exporter dropped part of this run. {reason}"}
+    warning = {"code": "spans_dropped", "message": f"The agent's exporter could not send all of this run. {reason}"}
     for trace_id in sorted(trace_ids):
         record = records.add(trace_id=trace_id, event_name="agent_debugger.run.refusal")
         record.body.bytes_value = json.dumps(warning).encode()

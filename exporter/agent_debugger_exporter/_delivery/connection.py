@@ -20,8 +20,11 @@ from agent_debugger_exporter._settings import Destination, is_loopback, variable
 PROTOBUF = "application/x-protobuf"
 
 _BLOCKING = (403, 404, 405, 406, 410, 415, 451, 501)
+_BUSY = (408, 429, 503, 504)
 # What our server answers to GET /api/session: on its API ports, on its OTLP port, and to a host that it refuses.
 _SIGNS_OF_OURS = ("token_required", "This port takes only OTLP", "AGENT_ADMIN_TOKEN")
+# What the Collector's receiver answers to GET /v1/traces.
+_SIGN_OF_A_COLLECTOR = "method not allowed, supported: [POST]"
 
 
 class NotSent(Exception):
@@ -55,6 +58,7 @@ class Connection:
     def __init__(self, destination: Destination) -> None:
         self.destination = destination
         self._is_ours = True if destination.is_named else None
+        self._is_collector: bool | None = None
         self._transport: httpx.HTTPTransport | None = None
 
     def is_ours(self) -> bool:
@@ -66,10 +70,19 @@ class Connection:
             self._is_ours = any(sign in reply.text for sign in _SIGNS_OF_OURS)
         return self._is_ours
 
+    def is_collector(self) -> bool:
+        """An endpoint that was named is believed to be our server, unless it says otherwise. Raises NotSent."""
+        if self._is_collector is None:
+            with suppress(Garbled):
+                reply = self._request("GET", "/v1/traces", b"", self._authorization())
+                if reply.status_code in _BUSY:
+                    raise _failure(reply, "/v1/traces")
+                if not reply.is_server_error or reply.status_code == 501:
+                    self._is_collector = _SIGN_OF_A_COLLECTOR in reply.text
+        return bool(self._is_collector)
+
     def post(self, path: str, body: bytes, headers: dict[str, str]) -> httpx.Response:
-        if self.destination.token and self.is_ours():
-            headers = headers | {"authorization": f"Bearer {self.destination.token}"}
-        reply = self._request("POST", path, body, headers)
+        reply = self._request("POST", path, body, headers | self._authorization())
         # A sign-in page or a catch-all route says 200 too.
         if not reply.is_success or "html" in reply.headers.get("content-type", ""):
             raise _failure(reply, path)
@@ -81,6 +94,10 @@ class Connection:
     def close(self) -> None:
         if self._transport:
             self._transport.close()
+
+    def _authorization(self) -> dict[str, str]:
+        token = self.destination.token
+        return {"authorization": f"Bearer {token}"} if token and self.is_ours() else {}
 
     def _request(self, method: str, path: str, body: bytes, headers: dict[str, str]) -> httpx.Response:
         headers = {"user-agent": "agent-debugger-exporter", **dict(self.destination.headers), **headers}
@@ -94,7 +111,8 @@ class Connection:
             finally:
                 reply.close()
         except (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError) as error:
-            raise Garbled("unreachable", f"The connection broke ({error}).") from None
+            hint = " If that is a gRPC port, name an HTTP one." if "illegal" in str(error) else ""
+            raise Garbled("unreachable", f"The connection broke ({error}).{hint}") from None
         except (httpx.HTTPError, OSError) as error:
             raise NotSent("unreachable", f"It cannot be reached ({error or type(error).__name__}).") from None
         return reply
@@ -157,7 +175,7 @@ def _failure(reply: httpx.Response, path: str) -> NotSent:
         return Blocked(topic, f"{path} answered {status}, with a page or a redirect. Use the server's own URL.")
     if status in _BLOCKING:
         return Blocked(topic, message)
-    if status in (408, 429, 503, 504):
+    if status in _BUSY:
         return NotSent(topic, message, _retry_after(reply.headers.get("retry-after", "")))
     return Garbled(topic, message)
 

@@ -7,22 +7,33 @@ and fails the batch for such a name. This one keeps them as text.
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from google.protobuf.message import Message
 from opentelemetry.proto.logs.v1.logs_pb2 import LogsData
 from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 
 from agent_debugger_exporter._delivery.batches import BATCH_BYTES, Batch, Kind
+
+# The server takes 64 MiB in a request.
+LARGEST_ITEM, KEPT_OF_EACH_TEXT = 60 << 20, 1_000_000
 
 # Protobuf parsers stop at 100 nested messages, and a map takes three.
 _DEEPEST = 25
 _KNOWS_IF_REMOTE, _IS_REMOTE = 0x100, 0x200
 
 
-def encode(kind: Kind, items: Iterable[Any], service: str | None, failed: Callable[[Any], None]) -> Iterator[Batch]:
-    """An item that cannot be encoded goes to `failed`, and costs nothing else."""
+def encode(
+    kind: Kind,
+    items: Iterable[Any],
+    service: str | None,
+    failed: Callable[[Any], None] = lambda item: None,
+    cut: Callable[[Any], None] = lambda item: None,
+) -> Iterator[Batch]:
+    """An item that cannot be encoded goes to `failed`, and costs nothing else. `cut` hears of a shortened one."""
     request = _Request(kind, service)
     for item in items:
         try:
-            request.add(item)
+            if not request.add(item):
+                cut(item)
         except Exception:
             failed(item)
         if request.bytes >= BATCH_BYTES:
@@ -43,7 +54,8 @@ class _Request:
         self._groups: dict[int, tuple[Any, Any]] = {}
         self._lists: dict[tuple[int, int], tuple[Any, Any]] = {}
 
-    def add(self, item: Any) -> None:
+    def add(self, item: Any) -> bool:
+        """False if it is not whole."""
         siblings = self._list_for(item.resource, item.instrumentation_scope)
         encoded = siblings.add()
         try:
@@ -52,7 +64,10 @@ class _Request:
             del siblings[-1]
             raise
         self.size += 1
-        self.bytes += encoded.ByteSize()
+        length = encoded.ByteSize()
+        was_cut = length > LARGEST_ITEM and _cut_texts(encoded)
+        self.bytes += encoded.ByteSize() if was_cut else length
+        return not was_cut
 
     def batch(self) -> Batch:
         return Batch(self._kind, self.size, self._data.SerializeToString())
@@ -77,6 +92,21 @@ class _Request:
             _fill_pairs(group.resource.attributes, {**resource.attributes, **named})
             self._groups[id(resource)] = resource, group
         return self._groups[id(resource)][1]
+
+
+def _cut_texts(message: Message) -> bool:
+    """True if any was long enough."""
+    was_cut = False
+    for field, value in message.ListFields():
+        if isinstance(value, str | bytes):
+            if len(value) > KEPT_OF_EACH_TEXT:
+                kept = value[:KEPT_OF_EACH_TEXT]
+                setattr(message, field.name, kept + "…" if isinstance(kept, str) else kept)
+                was_cut = True
+        elif field.message_type:
+            for each in [value] if isinstance(value, Message) else value:
+                was_cut |= _cut_texts(each)
+    return was_cut
 
 
 def _fill_span(target: Any, span: Any) -> None:

@@ -23,17 +23,21 @@ class Finishing(Protocol):
 
 _running: list[Finishing] = []
 _spent = _last_finished_at = 0.0
-_wants_sigterm = _is_forked = False
+_wants_sigterm = False
 _plain_exit = os._exit
+_is_exit_wrapped = False
 
 
 def watch(pipeline: Finishing) -> None:
     """Called in each process when it first records."""
     _running.append(pipeline)
-    # A forked child leaves by os._exit, which runs no exit handlers.
-    if (_is_forked or multiprocessing.parent_process()) and os._exit is _plain_exit:
-        os._exit = _exit_child
+    _wrap_exit()
     _take_sigterm()
+
+
+def is_child_starting() -> bool:
+    """While a spawned child imports the main module, it cannot yet tell whether it is a pool's worker."""
+    return multiprocessing.parent_process() is None and multiprocessing.current_process().name != "MainProcess"
 
 
 def forget(pipeline: Finishing) -> None:
@@ -63,7 +67,7 @@ def handle_sigterm() -> None:
 def _take_sigterm() -> None:
     """Only where it would kill the process outright. A pool counts on that, so its workers are left as they are."""
     may = threading.current_thread() is threading.main_thread() and not multiprocessing.current_process().daemon
-    if _wants_sigterm and may and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+    if _wants_sigterm and may and not is_child_starting() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
         signal.signal(signal.SIGTERM, _on_sigterm)
 
 
@@ -88,7 +92,15 @@ def _at_exit() -> None:
         forget(pipeline)
 
 
-def _exit_child(status: int) -> NoReturn:
+def _wrap_exit() -> None:
+    """Forked children and watchdogs leave by os._exit, which runs no exit handlers and has no hook."""
+    global _plain_exit, _is_exit_wrapped
+    if not _is_exit_wrapped:
+        _is_exit_wrapped = True
+        _plain_exit, os._exit = os._exit, _exit
+
+
+def _exit(status: int) -> NoReturn:
     try:
         _at_exit()
     finally:
@@ -96,8 +108,8 @@ def _exit_child(status: int) -> NoReturn:
 
 
 def _after_fork() -> None:
-    global _is_forked, _spent
-    _is_forked, _spent = True, 0.0
+    global _spent
+    _spent = 0.0
     _running.clear()
     if signal.getsignal(signal.SIGTERM) is _on_sigterm:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)

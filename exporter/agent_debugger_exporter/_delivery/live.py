@@ -3,7 +3,6 @@
 import time
 import weakref
 from collections import deque
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,10 +28,9 @@ class OpenSpans:
         self.started: deque[weakref.ref[ReadableSpan]] = deque()
         self._watched: list[_Watched] = []
 
-    def due(self, finished: Collection[ReadableSpan], everything: bool) -> list[ReadableSpan]:
-        """Copies of those that have been open for a moment, have changed, or are above a span that is being sent."""
+    def due(self, parents: set[int], everything: bool) -> list[ReadableSpan]:
+        """Copies of those that have been open for a moment, have changed, or are among `parents` or above."""
         now = time.monotonic()
-        parents = {span.parent.span_id for span in finished if span.parent}
         alive_runs: set[int] = set()
         copies = []
         for watched, span in reversed(self._still_open(now)):
@@ -45,7 +43,7 @@ class OpenSpans:
                 continue
             try:
                 state = span.name, span.status, _attributes(span), span.events
-            except RuntimeError:  # It changed while it was read. The next round gets it.
+            except Exception:  # As when it changed while it was read. The next round gets it.
                 continue
             if state == watched.sent and not is_heartbeat:
                 continue

@@ -9,7 +9,7 @@ import threading
 import time
 import weakref
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,18 +19,22 @@ from agent_debugger_exporter._delivery import exits, timing
 from agent_debugger_exporter._delivery.batches import RECORDED, Kind
 from agent_debugger_exporter._delivery.connection import Connection, load_lazy_imports
 from agent_debugger_exporter._delivery.courier import Courier
-from agent_debugger_exporter._delivery.encoding import encode
+from agent_debugger_exporter._delivery.encoding import LARGEST_ITEM, encode
 from agent_debugger_exporter._delivery.live import OpenSpans
-from agent_debugger_exporter._delivery.report import Report, Stats
+from agent_debugger_exporter._delivery.report import Report, Stats, log
 from agent_debugger_exporter._delivery.spool import Spool
 from agent_debugger_exporter._delivery.worker import Worker
 from agent_debugger_exporter._settings import Destination
 
 # Past the first, the agent is slowed to the writer's pace. Only a disk that hangs gets it to the second.
 CROWDED_ITEMS, MOST_ITEMS = 10_000, 50_000
+# Large items crowd the queue sooner, and slow the agent more. Their size is guessed from the last that were written.
+CROWDED_BYTES, BYTES_A_SECOND = 64 << 20, 25 << 20
+_LARGEST_GUESS = 2 << 20
 
 _ITEMS_AT_ONCE = 2000
 _NOT_ENCODED = "They could not be encoded as OTLP."
+_CUT = f"Text in a span or log record of over {LARGEST_ITEM >> 20} MiB was cut, as no request may hold it."
 _STUCK = "They could not be written to the spool in time."
 
 
@@ -49,16 +53,15 @@ class Pipeline:
         self._queues: dict[Kind, deque[Any]] = {kind: deque() for kind in RECORDED}
         self._open = OpenSpans()
         self._writing, self._starting = threading.RLock(), threading.RLock()
+        self._in_hand = self._item_bytes = 0
         self._writer = Worker("writer", self._write)
-        self._is_started = self._writes_through = False
+        self._is_started = self._writes_through = self._has_news = False
 
     def start(self) -> None:
         with self._starting:
             if self._is_started:
                 return
             self._is_started = True
-            # A pool ends its workers with SIGTERM as soon as their results are in.
-            self._writes_through = multiprocessing.current_process().daemon
             try:
                 self._writer.start()
                 self._courier.start()
@@ -76,13 +79,14 @@ class Pipeline:
         if not self._is_started:
             self.start()
         queue = self._queues[kind]
-        if len(queue) >= CROWDED_ITEMS:
+        if len(queue) >= CROWDED_ITEMS or len(queue) * self._item_bytes >= CROWDED_BYTES:
             if len(queue) >= MOST_ITEMS:
                 return self.report.drop(1, _STUCK)
             self._writer.wake()
-            time.sleep(0.001)
+            time.sleep(max(self._item_bytes / BYTES_A_SECOND, 0.001))
         queue.append(item)
-        if self._writes_through:
+        # A pool ends its workers with SIGTERM as soon as their results are in.
+        if self._writes_through or multiprocessing.current_process().daemon:
             self.write_now()
         return None
 
@@ -97,6 +101,9 @@ class Pipeline:
         if self._writing.acquire(timeout=timing.EXIT):
             try:
                 self._write_finished()
+                self._wake_courier()
+            except Exception:
+                log.exception("agent-debugger: a fault in the exporter.")
             finally:
                 self._writing.release()
 
@@ -125,7 +132,7 @@ class Pipeline:
         """What is still in memory is lost now. Anything that ends later goes straight to the disk."""
         self._writes_through = True
         in_memory = sum(entry.recorded for entry in self._spool.entries() if entry.shelf is self._spool.memory)
-        if lost := in_memory + sum(map(len, self._queues.values())):
+        if lost := in_memory + self._unwritten():
             self.report.drop(lost, "The process ended before they could be written or sent.")
         self.report.tell_drops(at_once=True)
 
@@ -136,34 +143,65 @@ class Pipeline:
         self._courier.stop()
 
     def stats(self) -> Stats:
-        waiting = sum(map(len, self._queues.values())) + sum(entry.recorded for entry in self._spool.entries())
+        waiting = self._unwritten() + sum(entry.recorded for entry in self._spool.entries())
         return Stats(sent=self.report.sent, waiting=waiting, dropped=self.report.dropped, problem=self.report.problem)
+
+    def _unwritten(self) -> int:
+        return self._in_hand + sum(map(len, self._queues.values()))
 
     def _write(self, is_awaited: bool) -> float:
         with self._writing:
-            finished = self._write_finished()
+            parents = self._write_finished()
         # Outside the lock: reading an open span can wait for the agent's thread.
-        pending = self._open.due(finished, everything=is_awaited)
-        for batch in encode("pending", pending, self.service_name, lambda span: None):
+        pending = self._open.due(parents, everything=is_awaited)
+        for batch in encode("pending", pending, self.service_name):
             self._spool.put(batch)
-            self._courier.wake()
+            self._has_news = True
+        # Only now, so that a span does not overtake its open parent.
+        self._wake_courier()
         self.report.tell_drops()
         return timing.WRITE_EVERY
 
-    def _write_finished(self) -> list[ReadableSpan]:
-        """Gives the spans that it wrote."""
-        spans = []
+    def _write_finished(self) -> set[int]:
+        """Gives the ids of the parents of the spans that it wrote."""
+        parents: set[int] = set()
+        late_at = time.monotonic() + timing.HURRY_AFTER
         for kind, queue in self._queues.items():
             for left in range(len(queue), 0, -_ITEMS_AT_ONCE):
-                items = [queue.popleft() for _ in range(min(left, _ITEMS_AT_ONCE, len(queue)))]
-                for batch in encode(kind, items, self.service_name, self._not_encoded):
-                    self._spool.put(batch)
-                spans += items if kind == "traces" else []
-                self._courier.wake()
-        return spans
+                items = self._take(queue, min(left, _ITEMS_AT_ONCE), parents)
+                for batch in encode(kind, items, self.service_name, self._not_encoded, self._was_cut):
+                    self._item_bytes = min(len(batch.body) // batch.size, _LARGEST_GUESS)
+                    self._spool.put(batch, is_hurried=time.monotonic() > late_at)
+                    self._in_hand -= batch.size
+                    self._has_news = True
+        return parents
+
+    def _wake_courier(self) -> None:
+        if self._has_news:
+            self._has_news = False
+            self._courier.wake()
+
+    def _take(self, queue: deque[Any], count: int, parents: set[int]) -> Iterator[Any]:
+        """One at a time, so that each is freed once it is encoded."""
+        for _ in range(count):
+            if not queue:
+                return
+            self._in_hand += 1
+            item = queue.popleft()
+            if parent := getattr(item, "parent", None):
+                parents.add(parent.span_id)
+            yield item
 
     def _not_encoded(self, item: Any) -> None:
+        self._in_hand -= 1
         self.report.drop(1, _NOT_ENCODED)
+        self._note_gap(item, _NOT_ENCODED)
+
+    def _was_cut(self, item: Any) -> None:
+        self.report.once("cut", _CUT)
+        self._note_gap(item, _CUT)
+
+    def _note_gap(self, item: Any, reason: str) -> None:
         trace_id = getattr(getattr(item, "log_record", None) or getattr(item, "context", None), "trace_id", None)
         if isinstance(trace_id, int) and 0 < trace_id < 1 << 128:
-            self._spool.note_gap([trace_id.to_bytes(16, "big")], _NOT_ENCODED)
+            self._spool.note_gap([trace_id.to_bytes(16, "big")], reason)

@@ -22,7 +22,8 @@ def acquire(destination: Destination, spool_dir: str | os.PathLike[str] | None) 
             _pipelines[key] = Pipeline(*key, spool_bytes())
         pipeline = _pipelines[key]
         _users[pipeline] += 1
-    pipeline.start()
+    if not exits.is_child_starting():
+        pipeline.start()
     return pipeline
 
 

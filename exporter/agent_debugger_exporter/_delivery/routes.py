@@ -1,9 +1,9 @@
 """The ways into the server, best first: OTLP, the same spans as a JSON file to import, and native steps."""
 
-import gzip
 import time
 from base64 import b64decode
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from google.protobuf.json_format import MessageToDict
@@ -11,12 +11,14 @@ from google.protobuf.message import DecodeError
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
 from agent_debugger_exporter._delivery import timing
-from agent_debugger_exporter._delivery.batches import Batch
-from agent_debugger_exporter._delivery.connection import PROTOBUF, Blocked, Connection, Garbled, NotSent
+from agent_debugger_exporter._delivery.batches import Batch, packed
+from agent_debugger_exporter._delivery.connection import PROTOBUF, Blocked, Connection, Garbled, NotSent, Refused
 from agent_debugger_exporter._delivery.native import NativeRoute
 from agent_debugger_exporter._delivery.report import Report
 
 _ID_KEYS = ("traceId", "spanId", "parentSpanId")
+# Native steps keep less, so a proxy that is only unsteady must not lead to them.
+_TRIES_BEFORE_NATIVE = 3
 
 
 class Receipt(NamedTuple):
@@ -27,49 +29,53 @@ class Receipt(NamedTuple):
 
 
 class Routes:
-    def __init__(self, connection: Connection, report: Report) -> None:
+    def __init__(self, connection: Connection, report: Report, spool: Path) -> None:
         self._connection = connection
         self._report = report
-        self._native = NativeRoute(connection)
+        self._native = NativeRoute(connection, spool)
         self._skips_otlp_until = 0.0
 
     def send(self, batch: Batch) -> Receipt:
         """Raises NotSent."""
+        for _ in range(_TRIES_BEFORE_NATIVE):
+            try:
+                receipt = self._send_whole(batch)
+            except Garbled as failure:
+                if not (self._connection.is_ours() and self._native.is_open()):
+                    raise
+                if isinstance(failure, Blocked):
+                    break
+            else:
+                self._native.end_started_runs(batch)
+                return receipt
+        self._report.once("steps", "OTLP and /api/import are blocked. Spans go as native steps, which keep less.")
+        self._native.send(batch)
+        return Receipt()
+
+    def _send_whole(self, batch: Batch) -> Receipt:
+        """Raises Blocked only if both routes are."""
         if time.monotonic() < self._skips_otlp_until:
             with suppress(Garbled):
-                return self._fall_back(batch)
+                return self._by_import(batch)
+        self._skips_otlp_until = 0.0
         try:
-            receipt = self._by_otlp(batch)
+            return self._by_otlp(batch)
         except Garbled as failure:
             if not self._connection.is_ours():
                 raise
             try:
-                receipt = self._fall_back(batch, may_translate=isinstance(failure, Blocked))
-            except Garbled:
-                raise failure from None
+                receipt = self._by_import(batch)
+            except Garbled as second:
+                is_unsteady = isinstance(failure, Blocked) and not isinstance(second, Blocked)
+                raise (second if is_unsteady else failure) from None
             if isinstance(failure, Blocked):
                 self._skips_otlp_until = time.monotonic() + timing.RETRY_OTLP
                 self._report.once("fallback", f"OTLP does not get through, so the native API is used. {failure}")
             return receipt
-        self._skips_otlp_until = 0.0
-        self._native.end_started_runs(batch)
-        return receipt
-
-    def _fall_back(self, batch: Batch, may_translate: bool = True) -> Receipt:
-        try:
-            receipt = self._by_import(batch)
-        except Blocked:
-            if not may_translate:
-                raise
-            self._native.send(batch)
-            self._report.once("steps", "/api/import is blocked too, so spans go as native steps, which keep less.")
-            return Receipt()
-        self._native.end_started_runs(batch)
-        return receipt
 
     def _by_otlp(self, batch: Batch) -> Receipt:
         headers = {"content-type": PROTOBUF, "content-encoding": "gzip"}
-        reply = self._connection.post(f"/v1/{batch.signal}", gzip.compress(batch.body, 1), headers)
+        reply = self._connection.post(f"/v1/{batch.signal}", packed(batch.body), headers)
         try:
             # The answer for logs has the same fields.
             partial = ExportTraceServiceResponse.FromString(reply.content).partial_success
@@ -79,10 +85,13 @@ class Routes:
 
     def _by_import(self, batch: Batch) -> Receipt:
         """The server reads these exactly as it reads OTLP, under the same ids."""
-        if batch.signal == "logs" and not batch.trace_ids():
-            return Receipt(batch.size, "Log records outside any span can be sent only by OTLP.")
         request = _with_hex_ids(MessageToDict(batch.parsed(), use_integers_for_enums=True))
-        reply = self._connection.post_json("/api/import", request)
+        try:
+            reply = self._connection.post_json("/api/import", request)
+        except Refused:
+            if batch.signal == "logs" and not batch.trace_ids():
+                return Receipt(batch.size, "Log records outside any span can be sent only by OTLP.")
+            raise
         try:
             problems = [str(problem["message"])[:500] for problem in reply.json()["problems"]]
         except (ValueError, KeyError, TypeError):

@@ -13,6 +13,9 @@ from agent_debugger_exporter._delivery.spool import Entry, Spool
 
 # Each stays open while it is being sent.
 _FILES_AT_ONCE = 32
+# A single item past this may be one that an earlier process had refused.
+_BULKY_BYTES = 1_000_000
+_TOO_LARGE = "A step was refused as too large. It stays in the agent's spool until it gets through."
 
 
 class Sender:
@@ -20,7 +23,7 @@ class Sender:
         self._spool = spool
         self._connection = connection
         self._report = report
-        self._routes = Routes(connection, report)
+        self._routes = Routes(connection, report, spool.folder.path)
         self._request_bytes = BATCH_BYTES
         self._held_until: dict[str, float] = {}
 
@@ -29,17 +32,25 @@ class Sender:
         now = time.monotonic()
         self._held_until = {name: until for name, until in self._held_until.items() if until > now}
         entries = [entry for entry in self._spool.entries() if entry.name not in self._held_until]
-        left: list[Entry] = []
+        # Bulky ones go last and one a round, or they could use up the whole life of each short process.
+        bulky = [entry for entry in entries if _is_bulky(entry)]
+        left = bulky[1:]
         for kind in KINDS:
-            waiting = deque(entry for entry in entries if entry.kind == kind)
-            while waiting:
-                with ExitStack() as claims:
-                    if claimed := self._claim(waiting, claims, left):
-                        left += self._send(claimed)
+            left += self._send_all(deque(entry for entry in entries if entry.kind == kind and not _is_bulky(entry)))
+        left += self._send_all(deque(bulky[:1]))
         if not left:
             self._request_bytes = min(self._request_bytes * 2, BATCH_BYTES)
             self._report.problem = self._report.problem if self._held_until else None
         return not left
+
+    def _send_all(self, waiting: deque[Entry]) -> list[Entry]:
+        """Gives those that need another round."""
+        left: list[Entry] = []
+        while waiting:
+            with ExitStack() as claims:
+                if claimed := self._claim(waiting, claims, left):
+                    left += self._send(claimed)
+        return left
 
     def _claim(self, waiting: deque[Entry], claims: ExitStack, left: list[Entry]) -> dict[Entry, Batch]:
         """As many as make one request."""
@@ -70,7 +81,7 @@ class Sender:
                 f"{self._connection.destination.url}, from the OTEL_* variables, is not an agent-debugger server. "
                 "It gets finished spans only. For live steps, set AGENT_DEBUGGER_URL to the server's own URL.",
             )
-        if batch.kind in RECORDED or self._connection.is_ours():
+        if batch.kind in RECORDED or self._takes_pending():
             try:
                 self._count(batch, self._routes.send(batch))
             except Refused as refusal:
@@ -78,6 +89,14 @@ class Sender:
         for entry in claimed:
             self._remove(entry)
         return []
+
+    def _takes_pending(self) -> bool:
+        if not self._connection.is_ours():
+            return False
+        if is_collector := self._connection.is_collector():
+            url = self._connection.destination.url
+            self._report.once("collector", f"{url} is a Collector. For live steps, name the server's own URL.")
+        return not is_collector
 
     def _count(self, batch: Batch, receipt: Receipt) -> None:
         rejected = max(min(receipt.rejected, batch.recorded), 0)
@@ -99,10 +118,13 @@ class Sender:
                 self._request_bytes = min(self._request_bytes, entry.raw_bytes // 2)
                 self._remove(entry)
                 return [entry]
-            if batch.recorded:
-                self._hold(entry, refusal.topic, str(refusal))
-            else:
+            if not batch.recorded:
                 self._remove(entry)
+                continue
+            self._hold(entry, refusal.topic, str(refusal))
+            if refusal.topic == "413":
+                self._spool.note_gap(batch.trace_ids(), _TOO_LARGE)
+                return [entry]
         return []
 
     def _hold(self, entry: Entry, topic: str, reason: str) -> None:
@@ -117,3 +139,7 @@ class Sender:
         """One that cannot be removed, as on a disk gone read-only, must not be sent over and over."""
         if not self._spool.remove(entry):
             self._held_until[entry.name] = time.monotonic() + timing.RETRY_HELD
+
+
+def _is_bulky(entry: Entry) -> bool:
+    return entry.recorded == 1 and entry.raw_bytes > _BULKY_BYTES

@@ -67,13 +67,13 @@ class Folder:
             return False
         return True
 
-    def sweep(self) -> None:
-        """Removes what processes left when they were killed while writing."""
+    def sweep(self, ending: str = _UNFINISHED, seconds: float = _ABANDONED_AFTER_SECONDS) -> None:
+        """Removes old files: by default, what processes left when they were killed while writing."""
         for name in self.names():
             with suppress(OSError):
-                if name.endswith(_UNFINISHED):
+                if name.endswith(ending):
                     age = time.time() - (self.path / name).stat().st_mtime
-                    if age > _ABANDONED_AFTER_SECONDS:
+                    if age > seconds:
                         self.remove(name)
 
     def _make_private(self) -> None:

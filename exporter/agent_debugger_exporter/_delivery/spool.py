@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple, cast
 from urllib.parse import urlsplit
 
-from agent_debugger_exporter._delivery.batches import KINDS, RECORDED, Batch, Kind, gap_warnings
+from agent_debugger_exporter._delivery.batches import KINDS, RECORDED, Batch, Kind, gap_warnings, packed
 from agent_debugger_exporter._delivery.report import Report
 from agent_debugger_exporter._delivery.shelves import Folder, Memory
 from agent_debugger_exporter._settings import address
@@ -61,8 +61,8 @@ class Spool:
         self._report = report
         self._trimming = threading.Lock()
 
-    def put(self, batch: Batch, at: int | None = None) -> None:
-        entry = self._store(batch, at)
+    def put(self, batch: Batch, at: int | None = None, is_hurried: bool = False) -> None:
+        entry = self._store(batch, at, is_hurried)
         self._allowance[entry.shelf] -= entry.weight
         if self._allowance[entry.shelf] < 0:
             with self._trimming:
@@ -87,8 +87,8 @@ class Spool:
         if trace_ids:
             self.put(gap_warnings(trace_ids, reason))
 
-    def _store(self, batch: Batch, at: int | None = None) -> Entry:
-        content, at = gzip.compress(batch.body, 1), at or time.time_ns()
+    def _store(self, batch: Batch, at: int | None = None, is_hurried: bool = False) -> Entry:
+        content, at = packed(batch.body, is_hurried), at or time.time_ns()
         name = f"{at:020}-{os.urandom(6).hex()}-{batch.size}-{len(batch.body)}-{len(content)}.{batch.kind}.gz"
         shelf: Folder | Memory = self.folder
         try:

@@ -1,6 +1,7 @@
 """Every interval, in seconds."""
 
 WRITE_EVERY = 0.2
+HURRY_AFTER = 0.5
 LIVE_AFTER = 0.5
 LONGEST_RESEND = 30.0
 # The server calls a run incomplete after ten quiet minutes.

@@ -12,7 +12,8 @@ from agent_debugger_exporter._delivery.report import log
 OWN_TRACE_ID = 0xA6E27DEB066E7
 # A parent that is not sampled silences even instrumentation that ignores the key.
 _UNSAMPLED = trace.NonRecordingSpan(trace.SpanContext(OWN_TRACE_ID, 1, is_remote=False))
-_QUIET = trace.set_span_in_context(_UNSAMPLED, context.Context({context._SUPPRESS_INSTRUMENTATION_KEY: True}))
+_SUPPRESS = getattr(context, "_SUPPRESS_INSTRUMENTATION_KEY", "suppress_instrumentation")
+_QUIET = trace.set_span_in_context(_UNSAMPLED, context.Context({_SUPPRESS: True}))
 _AFTER_A_FAULT_SECONDS = 5
 
 

@@ -25,7 +25,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def client(connect, server):
-    return connect(server.url, token=TOKEN)
+    return connect(server.url, TOKEN)
 
 
 @pytest.fixture

@@ -28,7 +28,7 @@ def is_pending(span):
 
 
 class Proxy:
-    """`rule` gets each request, and gives None to pass it on, HANG, HANG_UP, a status or (status, headers)."""
+    """`rule` gets each request, and gives None to pass it on, HANG, HANG_UP, a status, or `_reply`'s arguments."""
 
     def __init__(self, server):
         self.rule = lambda request: None

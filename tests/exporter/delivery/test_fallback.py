@@ -2,11 +2,13 @@ import json
 import uuid
 
 import pytest
+from opentelemetry.sdk.logs import LoggerProvider
 from opentelemetry.trace import StatusCode
 
 from agent_debugger_exporter import stats
+from agent_debugger_exporter._components import LogProcessor
 from agent_debugger_exporter._delivery import timing
-from tests.exporter.delivery.agents import full_steps, outputs, run_id, statuses
+from tests.exporter.delivery.agents import TOKEN, full_steps, outputs, run_id, statuses
 from tests.exporter.delivery.proxy import HANG_UP
 from tests.server import eventually
 
@@ -66,7 +68,8 @@ def as_read(server, run):
 
 
 @pytest.mark.parametrize(
-    ("blocked", "answer"), [(["/v1/"], 404), (["/v1/"], 415), (["/v1/"], HANG_UP), (ONLY_INGEST, 403)]
+    ("blocked", "answer"),
+    [(["/v1/"], 404), (["/v1/"], 415), (["/v1/"], HANG_UP), (ONLY_INGEST, 403), (ONLY_INGEST, 502)],
 )
 def test_a_run_reads_as_it_does_over_otlp(agent, proxy, server, blocked, answer):
     over_otlp = record(agent)
@@ -102,3 +105,27 @@ def test_a_step_too_large_for_the_native_api_stays_until_otlp_is_back(agent, pro
     agent.processor._pipeline._courier._sender._held_until.clear()
     assert agent.flush()
     eventually(lambda: outputs(server, run) == ["small", "x" * 60_000])
+
+
+def test_a_run_begun_natively_ends_when_a_later_process_sends_its_root(new_agent, proxy, server, spool):
+    proxy.block(*ONLY_INGEST)
+    first = new_agent()
+    with first.root() as root:
+        assert first.flush()
+        proxy.answer_all(503)
+    first.provider.shutdown()
+    first.processor._pipeline._courier.join()
+    proxy.answer_all(None)
+    assert new_agent().flush()
+    assert (server.run(run_id(root))["status"], list(spool.glob("*/*/*"))) == ("completed", [])
+
+
+def test_logs_outside_a_span_outlast_an_outage_behind_a_proxy(proxy, spool):
+    provider = LoggerProvider(shutdown_on_exit=False)
+    provider.add_log_record_processor(processor := LogProcessor(endpoint=proxy.url, token=TOKEN, spool_dir=spool))
+    proxy.answer_all(502)
+    provider.get_logger("test").emit(body="hello")
+    assert (processor.force_flush(), stats().waiting, stats().dropped) == (False, 1, 0)
+    proxy.block("/v1/")
+    assert (processor.force_flush(), stats().waiting, stats().dropped) == (True, 0, 1)
+    provider.shutdown()

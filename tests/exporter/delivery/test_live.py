@@ -28,7 +28,8 @@ def test_a_pending_copy_that_comes_last_changes_nothing(agent, server, proxy):
     with agent.root() as root:
         assert agent.flush()
     assert agent.flush()
-    server.post("/v1/traces", proxy.seen[0].body, PROTOBUF | {"authorization": proxy.seen[0].headers["authorization"]})
+    pending = next(request for request in proxy.seen if request.spans)
+    server.post("/v1/traces", pending.body, PROTOBUF | {"authorization": pending.headers["authorization"]})
     assert (statuses(server, run_id(root)), server.run(run_id(root))["status"]) == (
         {"invoke_agent planner": "ok"},
         "completed",
@@ -67,3 +68,12 @@ def test_a_span_that_was_dropped_unended_stops_beating(agent, proxy, monkeypatch
     sent = len(proxy.spans())
     assert agent.flush()
     assert len(proxy.spans()) == sent
+
+
+def test_a_collector_that_was_named_as_the_endpoint_gets_finished_spans_only(agent, proxy, caplog):
+    proxy.rule = lambda request: 200 if request.body else (405, {}, b"405 method not allowed, supported: [POST]")
+    with agent.root():
+        assert agent.flush()
+    assert agent.flush()
+    assert [is_pending(span) for span in proxy.spans()] == [False]
+    assert "is a Collector" in caplog.text

@@ -3,7 +3,9 @@
 import gzip
 import signal
 
-from tests.exporter.delivery.agents import statuses
+import pytest
+
+from tests.exporter.delivery.agents import PRELUDE, statuses
 from tests.exporter.delivery.proxy import HANG, is_pending
 from tests.server import eventually
 
@@ -107,3 +109,31 @@ def test_exit_goes_on_though_the_server_never_answers(scripts, proxy, spool):
         with run(): pass
     """)
     assert f"1 spans or log records wait in {spool}" in errors
+
+
+CHILDREN = """
+import multiprocessing
+setup()
+def work(name):
+    with step(name): pass
+    return signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+if __name__ == "__main__":
+    children = multiprocessing.get_context(sys.argv[1])
+    process = children.Process(target=work, args=["process"])
+    process.start()
+    with children.Pool(1) as pool:
+        print(pool.apply(work, ["pool"]))
+    process.join()
+"""
+
+
+@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+def test_children_that_set_up_while_they_import_the_main_module(scripts, proxy, tmp_path, method):
+    (tmp_path / "main.py").write_text(PRELUDE + CHILDREN)
+    printed, _ = scripts.run(None, str(tmp_path / "main.py"), method)
+    assert (printed, {span.name for span in proxy.spans() if not is_pending(span)}) == (["True"], {"process", "pool"})
+
+
+def test_a_watchdogs_hard_exit_shows_what_was_open(scripts, server):
+    (run,), _ = scripts.run("setup()\nwith run(), step('stuck'): os._exit(3)", status=3)
+    assert statuses(server, run) == {"run": "running", "stuck": "running"}

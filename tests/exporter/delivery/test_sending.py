@@ -3,7 +3,9 @@ import contextvars
 import gzip
 import stat
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from opentelemetry import context, trace
@@ -13,7 +15,7 @@ from opentelemetry.sdk.trace import ReadableSpan, TracerProvider, sampling
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
 from agent_debugger_exporter import AgentDebuggerLogExporter, AgentDebuggerSpanExporter, stats
-from agent_debugger_exporter._delivery import connection, pipeline, timing
+from agent_debugger_exporter._delivery import connection, encoding, pipeline, sender, timing
 from tests.exporter.delivery.agents import TOKEN, full_steps, outputs, run_id, statuses
 from tests.exporter.delivery.proxy import HANG, HANG_UP, is_pending
 from tests.server import eventually
@@ -111,6 +113,7 @@ def test_413_splits_down_to_the_one_span_that_stays(new_agent, proxy, server, ca
     assert outputs(server, run) == results
     assert (stats().waiting, stats().dropped) == (1, 0)
     assert "413" in caplog.text
+    assert warnings_of(server, run) == ["spans_dropped"]
     agent.provider.shutdown()
     proxy.answer_all(None)
     assert new_agent().flush()
@@ -278,3 +281,41 @@ def test_a_collector_gets_its_own_key_and_finished_spans_only(new_agent, proxy, 
     assert {(seen.headers["x-api-key"], seen.headers.get("authorization")) for seen in proxy.seen} == {
         ("their key", None)
     }
+
+
+def test_a_span_that_no_request_may_hold_arrives_cut(agent, server, monkeypatch):
+    monkeypatch.setattr(encoding, "LARGEST_ITEM", 5000)
+    monkeypatch.setattr(encoding, "KEPT_OF_EACH_TEXT", 100)
+    run = agent.run("x" * 6000, "y" * 4000)
+    assert agent.flush()
+    assert (outputs(server, run), warnings_of(server, run)) == (["x" * 100 + "…", "y" * 4000], ["spans_dropped"])
+
+
+def test_a_bulky_span_of_an_earlier_process_does_not_hold_up_newer_ones(new_agent, proxy, server, monkeypatch):
+    monkeypatch.setattr(sender, "_BULKY_BYTES", 5000)
+    monkeypatch.setattr(timing, "LIVE_AFTER", 3600)
+    proxy.answer_all(503)
+    first = new_agent()
+    with first.tool("bulky", **{"gen_ai.tool.call.result": "x" * 6000}):
+        pass
+    first.flush()
+    run = first.run("small")
+    first.provider.shutdown()
+    proxy.rule = lambda request: 503 if len(request.body) > 5000 else None
+    assert not new_agent().flush()
+    assert outputs(server, run) == ["small"]
+
+
+def test_a_stuck_disk_slows_an_agent_with_large_spans_and_hides_none(agent, monkeypatch):
+    inner, is_stuck, is_free, pauses = agent.processor._pipeline, threading.Event(), threading.Event(), []
+    monkeypatch.setattr(inner._spool, "put", lambda *_, **__: (is_stuck.set(), is_free.wait()))
+    monkeypatch.setattr(timing, "LIVE_AFTER", 3600)
+    monkeypatch.setattr(pipeline, "CROWDED_BYTES", 300_000)
+    monkeypatch.setattr(pipeline, "time", SimpleNamespace(monotonic=time.monotonic, sleep=pauses.append))
+    try:
+        for _ in range(6):
+            agent.tracer.start_span("large", attributes={"text": "x" * 100_000}).end()
+            assert is_stuck.wait(20)
+        assert (len(pauses), stats().waiting) == (2, 6)
+    finally:
+        is_free.set()

@@ -1,5 +1,7 @@
 """`setup()` changes global state, so each case is a process."""
 
+import textwrap
+
 import pytest
 
 from agent_debugger_exporter._settings import DEFAULT_URL, destination, server_token, server_url
@@ -98,8 +100,9 @@ def test_the_entry_points_give_live_steps_and_logs_and_send_each_once(scripts, p
         from opentelemetry import logs
         from opentelemetry.sdk._configuration import _OTelSDKConfigurator
         _OTelSDKConfigurator().configure()
-        with run():
-            assert flush()
+        with run() as root:
+            root.set_attributes({f"key{number}": number for number in range(300)})
+            assert flush() and not root.dropped_attributes
             setup()
             logs.get_logger("test").emit(body="said once")
     """
@@ -119,6 +122,7 @@ OTEL = {
     [
         ({}, DEFAULT_URL, None),
         ({"AGENT_PORT": "9000", "AGENT_INGEST_TOKEN": "t"}, "http://127.0.0.1:9000", "t"),
+        ({"AGENT_HOST": "near.example"}, "http://near.example:4200", None),
         ({"AGENT_PORT": "tcp://10.0.0.1:80", "AGENT_DEBUGGER_URL": " "}, DEFAULT_URL, None),
         (OTEL | {"AGENT_ADMIN_TOKEN": "t"}, "https://far.example:4200", "k"),
         (OTEL | {"AGENT_DEBUGGER_URL": "near.example/v1/traces"}, "http://near.example", None),
@@ -159,3 +163,36 @@ def test_exporters_that_come_after_it_get_their_records_and_are_shut_down(script
     """)
     assert (printed, errors) == (["they saw the log", "guest saw tool"], "")
     assert sum(request.body.count(b"said once") for request in proxy.seen) == 1
+
+
+def test_its_provider_may_be_set_again_and_leaves_the_agents_random_numbers_alone(scripts, proxy):
+    (first, second), errors = scripts.run("""
+        import random
+        setup()
+        trace.set_tracer_provider(trace.get_tracer_provider())
+        for _ in range(2):
+            random.seed(1)
+            with run(): pass
+            assert random.random() == random.Random(1).random()
+    """)
+    assert (first != second, errors) == (True, "")
+    assert [span.trace_id.hex() for span in proxy.spans() if not is_pending(span)] == [first, second]
+
+
+def test_it_records_with_an_sdk_whose_private_names_have_changed(scripts, server):
+    source = """
+        from opentelemetry import context, trace
+        from opentelemetry.sdk import logs, trace as sdk
+        import opentelemetry.sdk.logs.export, opentelemetry.sdk.trace.export
+        del context._SUPPRESS_INSTRUMENTATION_KEY
+        class Opaque(trace.TracerProvider):
+            def __init__(self, inner):
+                self.get_tracer, self.add_span_processor = inner.get_tracer, inner.add_span_processor
+            get_tracer = None
+        trace.set_tracer_provider(Opaque(sdk.TracerProvider()))
+        from agent_debugger_exporter import agent, current_run_id, setup
+        setup()
+        print(agent(current_run_id)())
+    """
+    (run,), errors = scripts.run(None, "-c", textwrap.dedent(source))
+    assert (server.run(run)["status"], "long chats may be cut" in errors) == ("completed", True)
