@@ -14,6 +14,8 @@ from agent_debugger.api.dependencies import COOKIE
 from agent_debugger.model.errors import NotFound
 
 STATIC = Path(__file__).with_name("static")
+# The dashboard as it goes into a recording.
+VIEWER = STATIC / "recording"
 
 _RUN_ID = re.compile("[0-9a-f]{32}")
 _NOT_PAGES = ("api", "v1", "assets", "health")

@@ -57,7 +57,7 @@ def _import(path: Path, target: Destination, progress: Progress) -> Imported:
 
     try:
         content = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-        return import_file(content, MAX_FILE_UNPACKED_BYTES, record)
+        return import_file(content, MAX_FILE_UNPACKED_BYTES, record, target.annotate)
     except TooLarge:
         raise TooLarge(f"It is over {MAX_FILE_UNPACKED_BYTES >> 30} GiB once unpacked. Split it.") from None
     finally:

@@ -1,8 +1,11 @@
 """The OTLP receiver's core, shared by gRPC and HTTP."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from agent_debugger.ingest.chunks import Entry, by_run, cut
+from agent_debugger.ingest.files.own_exports import ExportedChunk
 from agent_debugger.ingest.files.reader import Batch
 from agent_debugger.ingest.limits import MAX_SPANS_PER_RUN
 from agent_debugger.ingest.notes import refusal_note
@@ -38,16 +41,37 @@ class OtlpReceiver:
     def record_imported(self, batch: Batch) -> str:
         """Says what was refused, if anything. A backlog slows an import down, but does not end it."""
         self._writer.wait_for_room()
-        self._record(batch.layout, batch.runs, rejections := Rejections())
+        rejections = Rejections()
+        if batch.exported:
+            self._restore(batch.exported, rejections)
+        else:
+            self._record(batch.layout, batch.runs, rejections)
         return rejections.message
 
+    def _restore(self, exported: Sequence[ExportedChunk], rejections: Rejections) -> None:
+        """Each keeps its time of arrival, which a run's `received_at` and status come from."""
+        chunks, run_ids = [], {run_id for each in exported for run_id in each.runs}
+        recorded = self._journal.span_counts(run_ids)
+        for each in exported:
+            # Another version of zstd would give the same content another id, so the one that it came with is asked for.
+            runs = {run_id: run for run_id, run in each.runs.items() if not self._journal.chunks(run_id, [each.id])}
+            warnings = self._trim_full_runs(runs, rejections, recorded) if each.layout is TRACES else []
+            for chunk in cut(each.layout, runs) + warnings:
+                recorded[chunk.run_id] = recorded.get(chunk.run_id, 0) + chunk.spans
+                chunks.append(replace(chunk, received_at=min(each.received_at, chunk.received_at)))
+        self._writer.write(chunks)
+
     def _record(self, layout: Layout, runs: dict[str, list[Entry]], rejections: Rejections) -> None:
-        warnings = self._trim_full_runs(runs, rejections) if layout is TRACES else []
+        warnings = []
+        if layout is TRACES:
+            warnings = self._trim_full_runs(runs, rejections, self._journal.span_counts(runs.keys()))
         self._writer.write(cut(layout, runs) + warnings)
         rejections.kept = sum(map(len, runs.values()))
 
-    def _trim_full_runs(self, runs: dict[str, list[Entry]], rejections: Rejections) -> list[Chunk]:
-        recorded, warnings = self._journal.span_counts(runs.keys()), []
+    def _trim_full_runs(
+        self, runs: dict[str, list[Entry]], rejections: Rejections, recorded: dict[str, int]
+    ) -> list[Chunk]:
+        warnings = []
         for run_id, entries in runs.items():
             room = self._max_spans - recorded.get(run_id, 0)
             if len(entries) <= room or self._is_retry(run_id, entries):

@@ -1,16 +1,22 @@
 import { useMemo } from "react";
-import { navigate, useSearch } from "wouter/use-browser-location";
+import { navigate, useLocationProperty } from "wouter/use-browser-location";
 import { type Params, withParams } from "../api/client";
+import { hashPath, hashSearch, navigateInHash } from "../share/hashAddress";
+import { IS_RECORDING } from "../share/recording";
+
+const address = IS_RECORDING
+  ? { path: hashPath, search: hashSearch, navigate: navigateInHash }
+  : { path: () => location.pathname, search: () => location.search, navigate };
 
 /** The query of the page's address. The router's own hook decodes it twice, which breaks text with a `%`. */
 export function useParams(): Record<string, string | undefined> {
-  const search = useSearch();
+  const search = useLocationProperty(address.search);
   return useMemo(() => parse(search), [search]);
 }
 
 /** Sets some of the query and keeps the rest. Null or an empty string removes a name. */
 export function setParams(changes: Params, { replace = true } = {}): void {
-  navigate(withParams(location.pathname, { ...parse(location.search), ...changes }), { replace });
+  address.navigate(withParams(address.path(), { ...parse(address.search()), ...changes }), { replace });
 }
 
 function parse(search: string): Record<string, string> {

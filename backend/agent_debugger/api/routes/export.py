@@ -1,7 +1,61 @@
 """Exports."""
 
-from fastapi import APIRouter
+from typing import Annotated, Any
+from urllib.parse import quote
 
-from agent_debugger.api.dependencies import needs
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import StreamingResponse
+
+from agent_debugger.api.backend import Backend
+from agent_debugger.api.dashboard import VIEWER
+from agent_debugger.api.dependencies import Filters, TheBackend, needs
+from agent_debugger.api.timelines import TheTimeline, on_timelines
+from agent_debugger.debug.export.formats import export, file_name
+from agent_debugger.debug.export.selection import Selection, of_filter, of_ids, of_timeline
+from agent_debugger.model.errors import Invalid
+from agent_debugger.model.exports import ENDINGS, MEDIA_TYPES, ExportFormat
+from agent_debugger.model.runs import RunFilter
 
 router = APIRouter(prefix="/api", tags=["Export"], dependencies=[needs("admin")])
+
+Name = Annotated[str | None, Query(description="The export's title, which its file is named after.")]
+RunIds = Annotated[list[str] | None, Query(max_length=1000, description="Ids, or unique starts of ids.")]
+
+_FILE: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {each: {} for each in MEDIA_TYPES.values()}}},
+}
+
+
+@on_timelines(router, "GET", "/export", **_FILE)
+def get_export(
+    timeline: TheTimeline, backend: TheBackend, format: ExportFormat = "json", name: Name = None
+) -> Response:
+    return _download(backend, of_timeline(timeline).named(name), format)
+
+
+@router.get("/diff/export", **_FILE)
+def get_export_of_pair(
+    a: str, b: str, backend: TheBackend, format: ExportFormat = "json", name: Name = None
+) -> Response:
+    return _download(backend, of_ids(backend.timelines, [a, b]).named(name), format)
+
+
+@router.get("/export", **_FILE)
+def get_export_of_runs(
+    backend: TheBackend, where: Filters, run: RunIds = None, format: ExportFormat = "json", name: Name = None
+) -> Response:
+    """The runs that `run` names, of which two are a pair, or else those that meet the filters."""
+    if bool(run) == (where != RunFilter()):
+        raise Invalid("Say which runs to export: either with `run`, or with filters such as `since`.")
+    selection = of_ids(backend.timelines, run) if run else of_filter(backend.timelines, where)
+    return _download(backend, selection.named(name), format)
+
+
+def _download(backend: Backend, selection: Selection, format: ExportFormat) -> Response:
+    made = export(backend.timelines, selection, format, VIEWER)
+    in_ascii = file_name(made.file_name.encode("ascii", errors="ignore").decode(), ENDINGS[format])
+    disposition = f'attachment; filename="{in_ascii}"'
+    if in_ascii != made.file_name:
+        disposition += f"; filename*=UTF-8''{quote(made.file_name)}"
+    return StreamingResponse(made.content, media_type=made.media_type, headers={"Content-Disposition": disposition})

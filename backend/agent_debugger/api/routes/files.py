@@ -1,13 +1,21 @@
 """Importing a file."""
 
+from functools import partial
+
 from fastapi import APIRouter, Request, Response
 
 from agent_debugger.api.answers import answer
-from agent_debugger.api.dependencies import TheBackend, TheUploads, needs
-from agent_debugger.ingest.files.importer import MAX_UPLOAD_UNPACKED_BYTES, import_file
+from agent_debugger.api.backend import Backend
+from agent_debugger.api.dependencies import COOKIE, TheBackend, TheUploads, needs
+from agent_debugger.ingest.files.importer import (
+    MAX_UPLOAD_UNPACKED_BYTES,
+    import_file,
+    refuse_annotations,
+    restore_annotations,
+)
 from agent_debugger.ingest.files.reader import Imported
 from agent_debugger.ingest.limits import MAX_REQUEST_BYTES
-from agent_debugger.model.errors import TooLarge, UnsupportedMedia
+from agent_debugger.model.errors import Forbidden, TooLarge, Unauthenticated, UnsupportedMedia
 
 router = APIRouter(prefix="/api", tags=["Ingest"], dependencies=[needs("ingest")])
 
@@ -23,7 +31,8 @@ async def import_upload(request: Request, backend: TheBackend, uploads: TheUploa
         raise UnsupportedMedia("Send the file's bytes as the body, not as a form: curl --data-binary @FILE.")
 
     def work(content: bytes) -> Imported:
-        imported = import_file(content, MAX_UPLOAD_UNPACKED_BYTES, backend.otlp.record_imported)
+        annotate = partial(restore_annotations, backend.store) if _is_admin(request, backend) else refuse_annotations
+        imported = import_file(content, MAX_UPLOAD_UNPACKED_BYTES, backend.otlp.record_imported, annotate)
         backend.tally.received("import", spans=imported.spans)
         if imported.problems:
             backend.tally.dropped("import", str(imported.problems[0]), imported.problem_count)
@@ -35,3 +44,11 @@ async def import_upload(request: Request, backend: TheBackend, uploads: TheUploa
     except TooLarge:
         limits = f"{MAX_REQUEST_BYTES >> 20} MiB, or {MAX_UPLOAD_UNPACKED_BYTES >> 20} MiB once unpacked"
         raise TooLarge(f"An upload may have {limits}. Import larger files with `agent-debugger import FILE`.") from None
+
+
+def _is_admin(request: Request, backend: Backend) -> bool:
+    try:
+        backend.gate.check("admin", request.headers.get("authorization"), request.cookies.get(COOKIE))
+    except (Unauthenticated, Forbidden):
+        return False
+    return True

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from agent_debugger.ingest.files import action_logs, flat_spans, jaeger, otlp_exports, transcripts
+from agent_debugger.ingest.files import action_logs, flat_spans, jaeger, otlp_exports, own_exports, transcripts
 from agent_debugger.ingest.files.otlp_parts import Request, content_id
 from agent_debugger.ingest.files.records import Record
 from agent_debugger.model.errors import Invalid
@@ -63,7 +63,9 @@ class Converter:
             yield from self._convert(record, each)
 
     def _request(self, value: dict[str, Any]) -> Request | None:
-        """Transcripts and actions may have any other keys, so they are asked first."""
+        """Transcripts and actions may have any other keys, so they are asked before other senders' formats."""
+        if own_exports.is_export(value):
+            return value
         if transcripts.has_messages(value) and "at" not in value:
             return transcripts.convert(value, self._run_id(value))
         if action_logs.is_action(value):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from agent_debugger.ingest.files.own_exports import essentials
 from agent_debugger.model.json_values import MAX_DEPTH, BadJson, loads
 
 # Files that were joined may each have brought a byte order mark; \x1e starts a record of a JSON sequence.
@@ -74,7 +75,7 @@ def _parsed(source: str, record: Record) -> Record:
         record.problem = "It is not UTF-8 text. Save the file as UTF-8."
         return record
     try:
-        record.value = loads(source)
+        record.value = essentials(source) or loads(source)
     except BadJson as error:
         record.problem = f"It is not valid JSON: {error}."
     return record

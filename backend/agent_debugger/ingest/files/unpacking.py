@@ -8,6 +8,7 @@ from agent_debugger.model.errors import Invalid
 
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 _ARCHIVES = {b"PK\x03\x04": "a zip archive", b"BZh": "compressed with bzip2", b"\xfd7zXZ": "compressed with xz"}
+_RECORDING = b'<meta name="generator" content="agent-debugger'
 _MOST_LAYERS = 3
 _LINE_END = re.compile("\r\n?")
 
@@ -19,6 +20,8 @@ def unpacked(content: bytes, limit: int) -> bytes:
     kind = next((name for magic, name in _ARCHIVES.items() if content.startswith(magic)), None)
     if kind or content[257:262] == b"ustar":
         raise Invalid(f"The file is {kind or 'a tar archive'}. Unpack it, and import what is inside.")
+    if _RECORDING in content[:1000]:
+        raise Invalid("The file is a recording, which a browser opens. Only `json` and `otlp` exports import again.")
     if content.startswith(b"PAR1"):
         raise Invalid("The file is Parquet, which cannot be imported. Export it as JSON Lines.")
     return content
