@@ -29,9 +29,16 @@ def label(value):
 
 @pytest.fixture
 def ids(server):
-    run_id = server.record([step(name="model", type="llm_call", output="word")])
-    session_id = server.post(f"/api/runs/{run_id}/replay", {})["session_id"]
-    return {"run_id": run_id, "step_id": server.steps(run_id)[0]["id"], "session_id": session_id}
+    first = server.record([step(name="model", type="llm_call", output="word")])
+    # One id names both a replay and a session of runs, since their routes call it by the same name.
+    session_id = server.post(f"/api/runs/{first}/replay", {})["session_id"]
+    run_id = server.record([step(name="model", type="llm_call", output="word")], session_id=session_id)
+    return {
+        "run_id": run_id,
+        "step_id": server.steps(run_id)[0]["id"],
+        "session_id": session_id,
+        "annotation_id": server.post("/api/annotations", {"run_id": run_id, "text": "x"})["id"],
+    }
 
 
 def check(reply, sent):
@@ -48,7 +55,20 @@ def test_the_server_serves_that_document(server):
     assert server.get("/openapi.json") == DOCUMENT
 
 
-@pytest.mark.parametrize("path", ["/api/runs", "/api/search", "/api/diff", "/api/runs/{run_id}/steps"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/api/runs",
+        "/api/search",
+        "/api/diff",
+        "/api/runs/{run_id}/steps",
+        "/api/runs/{run_id}/entity",
+        "/api/sessions",
+        "/api/sessions/{session_id}/steps",
+        "/api/sessions/{session_id}/state",
+        "/api/steps/{step_id}/lineage",
+    ],
+)
 def test_any_parameter(server, ids, path):
     eventually(lambda: server.get("/api/search?q=word")["hits"])
     parameters = [each["name"] for each in DOCUMENT["paths"][path]["get"]["parameters"] if each["in"] == "query"]
@@ -73,6 +93,7 @@ def test_any_field(server, ids, method, path, operation):
     known = step(ids["run_id"]) | {"agent": "a", "error": "e", "action": "jump", "steps": [], "token": "t"}
     schema = operation["requestBody"]["content"]["application/json"]["schema"]
     valid = {name: known[name] for name in schema.get("required", [])}
+    valid |= {"run_id": ids["run_id"], "text": "x"} if path == "/api/annotations" else {}
     for name in sorted(set(schema["properties"]) - {"ingest_token"}):
         for value in VALUES:
             check(server.send(method, path.format(**ids), valid | {name: value}), (name, value))
@@ -93,7 +114,9 @@ def test_a_bad_parameter_is_named(server, query, cause):
 
 def test_a_trailing_slash_is_never_a_redirect(server, ids):
     for method, path, _ in OPERATIONS:
-        assert detail(server.send(method, path.format(**ids) + "/"), 404)
+        # A session's id may end in a slash, and a session itself is only read.
+        status = 405 if path.startswith("/api/sessions/") and method != "GET" else 404
+        assert detail(server.send(method, path.format(**ids) + "/"), status)
 
 
 def test_a_wrong_method_is_405_and_lists_the_right_ones(server, ids):

@@ -209,3 +209,15 @@ def test_too_many_values_are_cut_with_a_warning(debugger):
     (step,) = debugger.steps(debugger.record({"type": "tool_call", "name": "sum", "input": list(range(1000))}))
     found = lineage(debugger, step)
     assert (len(found.values), found.warnings[0].code) == (MAX_VALUES, "values_cut")
+
+
+def test_a_value_recalled_from_memory_names_the_model_that_first_said_it(debugger):
+    def memory(verb):
+        return {"gen_ai.operation.name": verb, "gen_ai.memory.records": [{"content": "costs 3.85"}]} | session
+
+    session = {"gen_ai.conversation.id": "remembered"}
+    guess = chat([says("user", "How much?")], says("assistant", "3.85"), **session)
+    first = debugger.send(span(1, guess), span(2, memory("create_memory")))
+    second = debugger.send(span(8, memory("search_memory")), span(9, tool("publish", {"figure": 3.85})))
+    figure = last_tool(debugger, second)["figure"]
+    assert (figure.source.kind, figure.first_said_by) == ("memory", debugger.steps(first)[0].id)

@@ -39,9 +39,9 @@ def _find_session(
     request.state.timeline = backend.timelines.of_session(session_id, since, until)
 
 
-async def _found(request: Request) -> Timeline:
-    timeline: Timeline = request.state.timeline
-    return timeline
+async def _found(request: Request) -> Timeline | None:
+    """None after a bad parameter, and then FastAPI does not call the route."""
+    return getattr(request.state, "timeline", None)
 
 
 TheTimeline = Annotated[Timeline, Depends(_found)]

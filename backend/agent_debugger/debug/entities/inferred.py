@@ -85,4 +85,4 @@ def _own_ids(fields: dict[str, Any], name: str | None) -> Iterator[tuple[str, st
             if type(each) in (str, int) and 0 < len(str(each)) <= _LONGEST_ID:
                 # A small number means nothing without its kind: order 1 is not customer 1.
                 is_ambiguous = kind and str(each).isdigit() and len(str(each)) < 4
-                yield (f"{kind} {each}", None) if is_ambiguous else (str(each), kind)
+                yield (f"{kind} {each}", None) if is_ambiguous else (str(each), None if name == str(each) else kind)

@@ -28,7 +28,7 @@ Found = tuple[Passage, Place]
 
 
 class Tracer:
-    """The session's earlier runs are searched only for what this run's history, or its provider's, came with."""
+    """The session's earlier runs are searched only for what came with this run's history or memory."""
 
     def __init__(self, story: Story, earlier: Callable[[], list[Story]], always_look_back: bool = False) -> None:
         self._story = story
@@ -63,6 +63,8 @@ class Tracer:
         passages = list(takewhile(lambda passage: passage.at <= max(until, said_until or 0), self._passages))
         said = _first_said(passages, ways)
         sources = self._sources([each for each in passages if each.at <= until], ways, said)
+        if sources and sources[0].kind == "memory":
+            said = _first_said(self._earlier, ways) or said
         return TracedValue(
             path=path,
             value=value,
@@ -86,7 +88,7 @@ class Tracer:
     def _sources(self, passages: list[Passage], ways: list[Way], said: Passage | None) -> list[Source]:
         for way in ways:
             found = list(islice(_distinct_steps(_holding(passages, way, said)), 1 + _LATER_SOURCES))
-            if found[0][0].carried if found else self._looks_back or (said and said.carried):
+            if _is_from_before(found[0][0]) if found else self._looks_back or (said and said.carried):
                 origin = _holding(self._earlier, way, _first_said(self._earlier, ways))
                 found = [*islice(origin, 1), *found]
             if found:
@@ -95,6 +97,10 @@ class Tracer:
 
     def _verdict(self, said: Passage | None) -> Verdict:
         return "invented" if said and not self.is_incomplete else "unknown"
+
+
+def _is_from_before(passage: Passage) -> bool:
+    return passage.carried or passage.kind == "memory"
 
 
 def _first_said(passages: list[Passage], ways: list[Way]) -> Passage | None:
