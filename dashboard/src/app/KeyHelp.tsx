@@ -32,7 +32,7 @@ const KEYS: Record<string, Record<string, string[]>> = {
   "A run or session": {
     "Overview or replay": ["Shift O"],
     "Next perspective": ["Shift V"],
-    "Narration on or off": ["d"],
+    "Narrated caption on or off": ["d"],
     Export: ["s"],
     "Down, up the tree": ["j", "k"],
     "First, last step": ["Home", "End"],

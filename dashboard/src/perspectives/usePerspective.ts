@@ -5,7 +5,7 @@ type Name = "" | "narration" | "agent" | "user" | "system" | "business";
 
 export const PERSPECTIVES: [Name, string, string][] = [
   ["", "Tree", "Every step, and the waterfall (Shift V goes to the next perspective)"],
-  ["narration", "Narration", "One plain sentence a step (d)"],
+  ["narration", "Narration", "One plain sentence a step"],
   ["agent", "Agent", "Reasoning, confidence and the branches not taken"],
   ["user", "User", "Only what they saw, and how long they waited"],
   ["system", "System", "Latency, errors and tokens"],

@@ -69,7 +69,7 @@ const Stack = memo(function Stack({ column, measure, top }: { column: Column; me
   const written = step.output_tokens ?? 0;
   return (
     <div style={{ height }}>
-      <i className="written" style={{ flexGrow: written }} />
+      <i className="produced" style={{ flexGrow: written }} />
       <i className="sent" style={{ flexGrow: Math.max(0, (step.total_tokens ?? 0) - written - cached) }} />
       <i className="cached" style={{ flexGrow: cached }} />
     </div>
@@ -90,7 +90,7 @@ function reading(step: Step, measure: Measure) {
           <i className="swatch cached" /> {count(cache_read_tokens)} cached
         </>
       )}
-      <i className="swatch written" /> {count(output_tokens)} out
+      <i className="swatch produced" /> {count(output_tokens)} out
     </>
   );
 }
