@@ -93,9 +93,10 @@ def test_without_a_model_the_template_comes_with_a_message(server):
         (200, completion(None), "no text", MAX_BABBLES),
         (200, completion({"a": [1]}), "no text", MAX_BABBLES),
         (200, completion("la " * 500), "ran on", MAX_BABBLES),
+        (200, {"choices": [{"message": {"content": "It us"}, "finish_reason": "length"}]}, "ran on", MAX_BABBLES),
         (200, completion("Purple \ud800 monkeys\0."), "all failed the check", MAX_FLAGS_IN_A_ROW),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_failing_model_is_left_early(server, model, status, body, cause, requests):
     model.answer_with(status, body)

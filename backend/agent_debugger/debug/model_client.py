@@ -1,4 +1,4 @@
-"""Asks the OpenAI-compatible model that the user configured. Nothing else in the server calls out."""
+"""Asks the OpenAI-compatible model that the user configured."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -119,9 +119,13 @@ async def connect(endpoint: Endpoint) -> AsyncIterator[ModelClient]:
         yield ModelClient(endpoint, http)
 
 
-def message_of(completion: dict[str, Any]) -> dict[str, Any]:
+def choice_of(completion: dict[str, Any]) -> dict[str, Any]:
     choices = sequence(completion.get("choices"))
-    return mapping(mapping(choices[0]).get("message")) if choices else {}
+    return mapping(choices[0]) if choices else {}
+
+
+def message_of(completion: dict[str, Any]) -> dict[str, Any]:
+    return mapping(choice_of(completion).get("message"))
 
 
 def _object_in(content: bytes) -> dict[str, Any]:

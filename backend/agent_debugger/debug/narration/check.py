@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from agent_debugger.debug.narration.actions import Action
 from agent_debugger.debug.narration.claims import wrong_claim
 from agent_debugger.debug.narration.phrases import quoted
+from agent_debugger.debug.narration.prompt import EXAMPLE_WORDS
 from agent_debugger.debug.narration.terms import (
     QUOTATION,
     Evidence,
@@ -65,7 +66,7 @@ def _inventions(text: str, evidence: Evidence) -> Iterator[str]:
         term = match[0]
         opens = text[: match.start()].rstrip()[-1:] in ("", ".", "!", "?", ":", "§")
         is_prose = _ORDINARY.fullmatch(term) or _COMMON.fullmatch(term) or (opens and _OPENERS.fullmatch(term))
-        if not is_prose and not evidence.has(term):
+        if (not is_prose or term in EXAMPLE_WORDS) and not evidence.has(term):
             yield term
     for phrase, number in numbers_in_words(text):
         if not evidence.has(str(number)) and not all(evidence.has(word) for word in re.split("[- ]", phrase)):

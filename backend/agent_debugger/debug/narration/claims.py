@@ -127,7 +127,7 @@ def _wrong_ending(prose: str, action: Action) -> str | None:
         if says_success:
             return "It claims success, but the step failed."
         return None if says_failure else "It does not say that the step failed."
-    if says_failure and not _reports_failure(action):
+    if says_failure and not (_reports_failure(action) or _is_retold(says_failure, action)):
         return "It claims a failure, but the step did not fail."
     has_result = action.result is not None or bool(action.asks)
     if action.ending != "ok" and (says_success or (not has_result and _ENDED.search(prose))):
@@ -138,10 +138,15 @@ def _wrong_ending(prose: str, action: Action) -> str | None:
 
 
 def _invented_cause(prose: str, evidence: Evidence) -> str | None:
-    """Small models borrow the cause of an example."""
     stems = _STEM.findall(cause[1]) if (cause := _CAUSE.search(prose)) else []
     is_invented = stems and not any(stem in evidence.text for stem in stems)
     return "The cause that it gives is not in the step." if is_invented else None
+
+
+def _is_retold(word: re.Match[str], action: Action) -> bool:
+    """The model's own answer has the word, and the sentence gives it as what the model said."""
+    is_reported = action.type == "llm_call" and _SAYS.search(word.string[: word.start()])
+    return bool(is_reported) and word[0] in as_text(action.result).lower()
 
 
 def _reports_failure(action: Action) -> bool:

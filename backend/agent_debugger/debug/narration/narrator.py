@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from anyio import to_thread
 
-from agent_debugger.debug.model_client import Endpoint, ModelClient, ModelFailure, connect, message_of
+from agent_debugger.debug.model_client import Endpoint, ModelClient, ModelFailure, choice_of, connect, message_of
 from agent_debugger.debug.narration.actions import action_of
 from agent_debugger.debug.narration.beats import Cue, template_beats
 from agent_debugger.debug.narration.check import flaw_in
@@ -65,9 +65,11 @@ class Narrator:
                 break
             cue = self._cues[position]
             request = request_for(action_of(cue.story, cue.scene))
-            sentence = sentence_in(message_of(await model.complete(request, ANSWER_SECONDS, MAX_ANSWER_BYTES)))
+            completion = await model.complete(request, ANSWER_SECONDS, MAX_ANSWER_BYTES)
+            sentence = sentence_in(message_of(completion))
+            is_cut = choice_of(completion).get("finish_reason") == "length"
             asked, self._next = asked + 1, position + 1
-            if 0 < len(sentence) <= MAX_SENTENCE:
+            if 0 < len(sentence) <= MAX_SENTENCE and not is_cut:
                 await to_thread.run_sync(self._keep, position, sentence)
             else:
                 babbles += 1
@@ -84,7 +86,7 @@ class Narrator:
         if not sentence:
             return "The model answered with no text. One that thinks first may have used up its tokens."
         beat.model_text, beat.verified = cut(sentence, MAX_SENTENCE), False
-        beat.flag = f"It runs on for over {MAX_SENTENCE} characters."
+        beat.flag = "It runs on past the length of a sentence."
         return "The model ran on instead of writing one sentence."
 
     def _keep(self, position: int, sentence: str) -> None:

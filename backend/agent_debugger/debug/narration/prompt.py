@@ -75,6 +75,10 @@ _EXAMPLES = {
 }
 
 
+# Small models borrow these from the examples, so the check treats them as names.
+EXAMPLE_WORDS = frozenset(["tide", "crate", "scale", "offline", "kilos", "sealed", "heavy", "bell"])
+
+
 def request_for(action: Action) -> dict[str, Any]:
     messages = [*_opening(_kind(action)), {"role": "user", "content": window_of(action)}]
     return {"messages": messages, "temperature": 0, "max_tokens": MAX_TOKENS}
