@@ -20,7 +20,7 @@ SESSION = "shop/7 .. é"
 @pytest.fixture(scope="module")
 def run_ids(server):
     old = server.record([step()], name="Old", started_at="2020-01-01T00:00:00Z")
-    recent = [server.record([step()], name='退款 "a"\r\nX: 1', session_id=SESSION) for _ in range(2)]
+    recent = [server.record([step()], agent='退款 "a"\r\nX: 1', session_id=SESSION) for _ in range(2)]
     server.post("/api/annotations", {"run_id": recent[0], "text": "Look here"})
     eventually(lambda: len(server.get("/api/runs?status=completed")["runs"]) == 3)
     return [old, *recent]
@@ -90,7 +90,7 @@ def test_the_routes(server, run_ids):
 def test_the_client(server, run_ids):
     with Client(server.url) as client:
         files = [client.export_run(run_ids[0]), client.export_session(SESSION), client.export_pair(*run_ids[:2])]
-        files.append(client.export_runs(agent="test-agent", name="All"))
+        files.append(client.export_runs(status="completed", name="All"))
         assert [json.loads(file)["kind"] for file in files] == ["run", "session", "pair", "runs"]
         assert client.import_file(client.export_run(run_ids[1], "otlp"))["run_ids"] == [run_ids[1]]
 

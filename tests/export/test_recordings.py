@@ -84,8 +84,9 @@ def test_a_long_recording_keeps_the_views_of_its_end_and_counts_the_rest(debugge
         monkeypatch.setattr(step_answers, name, 0)
     run_id = chat_of(debugger, FAVOURED_STEPS + 5)
     recording, calls = Recording(exported(debugger, "html", run_id)), debugger.steps(run_id, "llm_call")
-    assert [bool(recording.of_step(call, "context")) for call in calls] == [False] * 5 + [True] * FAVOURED_STEPS
-    assert "5 steps lack their context" in recording.caveats["context_left_out"]
+    assert [len(recording.of_step(call, "context")["messages"]) for call in calls[3:7]] == [2, 2, 11, 13]
+    assert [bool(recording.of_step(call, "state")) for call in calls] == [False] * 5 + [True] * FAVOURED_STEPS
+    assert "5 steps lack their full context" in recording.caveats["context_left_out"]
     assert recording.of_step(calls[3], "step")["warnings"][-1]["code"] == "input_cut"
 
 

@@ -97,7 +97,7 @@ def export(
     context: typer.Context,
     runs: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[RUN]...", help="A run's id, or a unique start of it. Two make a pair, with its diff."),
+        typer.Argument(metavar="RUN", help="A run's id, or a unique start of it. Two make a pair, with its diff."),
     ] = None,
     session: Annotated[str | None, typer.Option(help="The runs of this session.", metavar="ID")] = None,
     since: Annotated[

@@ -56,7 +56,7 @@ function ExportDialog({ subject, onClose }: { subject: Props; onClose: () => voi
       </ul>
       <label className="field">
         Title and file name (optional)
-        <input value={name} maxLength={200} onChange={(event) => setName(event.target.value)} />
+        <input type="text" value={name} maxLength={200} onChange={(event) => setName(event.target.value)} />
       </label>
       <p className="muted">
         An export holds the prompts, tool results and notes as they were recorded, with any secrets in them.

@@ -23,7 +23,7 @@ def json_of(recordings: Recordings, selection: Selection) -> Iterator[bytes]:
         "steps": (step for run in selection.runs for step in _steps(recordings, run)),
         "record": (RecordEntry(each.id, str(each.received_at), each.data, signal=each.signal) for each in chunks),
     }
-    yield _indented(head_of(selection)).removesuffix(b"\n}")
+    yield _indented(head_of(recordings.store, selection)).removesuffix(b"\n}")
     for name, items in lists.items():
         yield f',\n  "{name}": ['.encode()
         for position, item in enumerate(items):

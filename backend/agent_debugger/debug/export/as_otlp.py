@@ -25,7 +25,7 @@ def otlp_of(store: Store, selection: Selection) -> Iterator[bytes]:
         for position, group in enumerate(group for chunk in chunks for group in _groups(layout, chunk)):
             yield (b"," if position else b"") + dumps(group)
         yield b"],"
-    head = head_of(selection) | {"annotations": selection.annotations(store)}
+    head = head_of(store, selection) | {"annotations": selection.annotations(store)}
     yield dumps({OTLP_HEAD: head}).removeprefix(b"{") + b"\n"
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 from agent_debugger.debug.export.selection import Selection
 from agent_debugger.model.steps import Notice
+from agent_debugger.store.protocols import Runs
 
 _SCOPES = {
     "run": "This is one run. It shows what happened that time, and is no measure of the agent.",
@@ -17,7 +18,7 @@ _GAPS = {
     "messages_cut": "arrived with messages cut short.",
     "attributes_dropped": "arrived with attributes dropped.",
     "steps_missing": "lost steps that were refused, damaged or never sent.",
-    "other_runs": "may have causes and context in other runs of a session, which are not here.",
+    "other_runs": "may have causes and context in other runs of the same session, which are not here.",
 }
 _LOST_STEPS = frozenset(
     [
@@ -32,13 +33,16 @@ _LOST_STEPS = frozenset(
 )
 
 
-def caveats_of(selection: Selection) -> list[Notice]:
+def caveats_of(runs: Runs, selection: Selection) -> list[Notice]:
+    held = {run.id for run in selection.runs}
+    sessions = runs.in_sessions(list({run.session_id for run in selection.runs if run.session_id}))
+    partly_held = {session_id for session_id, run_ids in sessions.items() if not held.issuperset(run_ids)}
     counts: Counter[str] = Counter()
     for run in selection.runs:
         codes = {"steps_missing" if each.code in _LOST_STEPS else each.code for each in run.warnings}
         if run.status in ("running", "incomplete"):
             codes.add("unfinished")
-        if run.session_id and selection.kind != "session":
+        if run.session_id in partly_held:
             codes.add("other_runs")
         counts.update(codes)
 

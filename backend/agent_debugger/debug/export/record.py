@@ -7,12 +7,12 @@ from agent_debugger import __version__
 from agent_debugger.debug.export.caveats import caveats_of
 from agent_debugger.debug.export.selection import Selection
 from agent_debugger.ingest.files.own_exports import FORMAT, VERSION
-from agent_debugger.store.protocols import Chunk, Journal
+from agent_debugger.store.protocols import Chunk, Journal, Store
 
 _FETCHED_AT_ONCE = 64
 
 
-def head_of(selection: Selection) -> dict[str, Any]:
+def head_of(store: Store, selection: Selection) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -22,7 +22,7 @@ def head_of(selection: Selection) -> dict[str, Any]:
         "kind": selection.kind,
         "session_id": selection.session_id,
         "run_ids": [run.id for run in selection.runs],
-        "cannot_show": caveats_of(selection),
+        "cannot_show": caveats_of(store.runs, selection),
     }
 
 

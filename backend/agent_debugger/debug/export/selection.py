@@ -62,7 +62,7 @@ def of_filter(timelines: Timelines, where: RunFilter) -> Selection:
 def _of_runs(runs: list[Run]) -> Selection:
     if len(runs) == 1:
         return of_timeline(Timeline(runs))
-    return Selection("runs", runs, f"{len(runs)} runs {datetime.now(UTC):%Y-%m-%d %H%M%S}")
+    return Selection("runs", runs, f"{len(runs)} runs exported {datetime.now(UTC):%Y-%m-%d}")
 
 
 def _found(timelines: Timelines, given: str) -> Run:
@@ -81,4 +81,4 @@ def _found(timelines: Timelines, given: str) -> Run:
 
 
 def _title(run: Run) -> str:
-    return f"{cut(run.name or run.agent or 'Run', 60)} {run.id[:8]}"
+    return f"{cut(run.agent or run.name or 'Run', 60)} {run.id[:8]}"

@@ -1,11 +1,11 @@
 """The files of a recording, each a name and a JSON value. docs/export.md describes them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from agent_debugger.debug.diff.runs import diff_runs
 from agent_debugger.debug.entities.history import graph_of, history_of
-from agent_debugger.debug.export.caveats import caveats_of
 from agent_debugger.debug.export.record import head_of
 from agent_debugger.debug.export.recording.alone import RecordingsAlone
 from agent_debugger.debug.export.recording.packing import MAX_PAYLOAD, Packer
@@ -41,8 +41,11 @@ class Contents:
         self._timelines = timelines
         self._selection = selection
         self._packer = Packer()
-        self._caveats = dict.fromkeys(caveats_of(selection))
+        self._head = head_of(timelines.recordings.store, selection)
+        self._caveats = dict.fromkeys(self._head["cannot_show"])
         self._session = timelines.session(selection.session_id) if selection.session_id else None
+        if self._session:  # Of a part of a session, the first and last words are those of that part.
+            self._session = replace(self._session, request=runs[0].request, output=runs[-1].output)
 
     def files(self) -> Iterator[File]:
         """The index comes last, when it is known what had to be left out."""
@@ -53,7 +56,7 @@ class Contents:
             for file in files:
                 yield file
                 yield from self._shared()
-        index = head_of(selection) | {
+        index = self._head | {
             "format": FORMAT,
             "version": VERSION,
             "runs": runs,
@@ -73,9 +76,8 @@ class Contents:
             yield from ((f"steps/{step_id}", each) for step_id, each in answers.items())
         for view, ration in steps.rations.items():
             if ration.refused:
-                message = (
-                    f"To keep a long recording small, {ration.refused:,} steps lack their {view.replace('_', ' ')}."
-                )
+                lack = f"{ration.refused:,} steps lack their full {view.replace('_', ' ')}"
+                message = f"To keep a long recording small, {lack}."
                 self._caveats[Notice(f"{view}_left_out", message)] = None
 
     def _views(self, stories: list[Story]) -> Iterator[File]:

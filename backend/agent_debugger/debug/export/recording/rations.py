@@ -7,6 +7,9 @@ from agent_debugger.debug.story import Scene, Story
 
 FAVOURED_STEPS = 25
 
+# The cause of a failure is mostly in the steps just before it.
+_LEAD_UP = 3
+
 
 class Ration:
     """Starts with a stock, to which each step adds. While it is used up, only the favoured steps get their view."""
@@ -14,9 +17,8 @@ class Ration:
     def __init__(self, stories: list[Story], stock: int, per_step: int, per_byte: int = 0) -> None:
         shown = [scene.step for story in stories for scene in story.scenes if not scene.step.plumbing]
         failed = [position for position, step in enumerate(shown) if step.status == "error"]
-        # What a failed step was asked by is mostly the step before it.
         troubled = [
-            each for position in failed[-FAVOURED_STEPS:] for each in shown[max(position - 1, 0) : position + 1]
+            each for position in failed[-FAVOURED_STEPS:] for each in shown[max(position - _LEAD_UP, 0) : position + 1]
         ]
         self._favoured = {step.id for step in troubled + shown[-FAVOURED_STEPS:]}
         self._left, self._per_step, self._per_byte = stock, per_step, per_byte

@@ -16,6 +16,7 @@ from agent_debugger.debug.state.moments import states
 from agent_debugger.debug.story import Scene, Story
 from agent_debugger.debug.timelines import EARLIER_RUNS
 from agent_debugger.index.search_text import produced
+from agent_debugger.model.context import Context, ContextMessage
 from agent_debugger.model.messages import readable
 from agent_debugger.model.steps import Notice
 
@@ -23,7 +24,7 @@ from agent_debugger.model.steps import Notice
 BYTES_IN_STOCK, BYTES_PER_STEP, BYTES_PER_RECORDED_BYTE = 100_000_000, 20_000, 8
 SEARCHED_IN_STOCK, SEARCHED_PER_STEP = 500_000_000, 50_000
 
-_ONLY_NEW = Notice("input_cut", "This recording has only the messages that were new in this call.")
+_ONLY_NEW = Notice("input_cut", "To stay small, this recording has only the messages that were new in this call.")
 
 Answers = dict[str, Any]
 
@@ -57,7 +58,11 @@ class StepAnswers:
             answers = {"step": self._spent(self.rations["context"], step)} | self._context(scene)
         else:
             step = replace(step, input={"messages": scene.received}, warnings=[*step.warnings, _ONLY_NEW])
-            answers = {"step": self._packer.pack(step)}
+            new = [ContextMessage(each.role, each.parts, each.name, "new") for each in scene.received]
+            context = Context(
+                available=True, model=step.name, messages=new, output=scene.replies, warnings=step.warnings
+            )
+            answers = {"step": self._packer.pack(step), "context": self._packer.pack(context)}
         answers["causes"] = self._packer.pack(causes_of(self._recordings.store.runs, story, scene))
         answers["texts"] = self._packer.pack(list(dict.fromkeys(self._texts(scene))))
         if self.rations["lineage"].allows(scene):
