@@ -151,3 +151,10 @@ def test_the_runs_of_sessions(store):
     write(store, second, first, other, run(4))
     assert store.runs.in_sessions([awkward, "none"]) == {awkward: [first.id, second.id]}
     assert store.runs.in_sessions([]) == {}
+
+
+def test_active_runs_are_those_that_go_on_or_ended_lately(store):
+    now, minute = datetime.now(UTC), timedelta(minutes=1)
+    going, dead = (run(n, status="running", received_at=now - silent * minute) for n, silent in ((3, 5), (4, 60)))
+    write(store, run(1, ended_at=now - minute), run(2, ended_at=now - 3 * minute), going, dead)
+    assert listed(store, active_since=now - 2 * minute) == [3, 1]

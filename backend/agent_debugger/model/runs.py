@@ -75,6 +75,8 @@ class RunFilter:
     environment: str | None = None
     since: datetime | None = None
     until: datetime | None = None
+    # Runs that are going on, or that ended or were last heard of since then.
+    active_since: datetime | None = None
     # Runs that failed, did not do their task, or survived an error.
     problems: bool = False
     all: bool = False

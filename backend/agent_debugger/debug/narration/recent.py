@@ -1,22 +1,20 @@
 """The steps of an agent's last minutes, whichever runs they are in."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from agent_debugger.debug.narration.beats import Cue, cues_of
 from agent_debugger.debug.timelines import Timelines
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.narration import NarratedRun, Narration, RecentNarration
-from agent_debugger.model.runs import Order, Run, RunFilter
+from agent_debugger.model.runs import RunFilter
 from agent_debugger.model.steps import Notice
 from agent_debugger.model.times import to_ns
-from agent_debugger.store.protocols import Runs
 
 MAX_MINUTES = 7 * 24 * 60
 MAX_RUNS = 200
 MAX_BEATS = 5000
 
-_LONGEST_FIRST = Order("duration_ms", descending=True)
 _CUT = Notice(
     "narration_cut", f"Only the latest {MAX_RUNS} runs and {MAX_BEATS:,} steps are told. Pick a shorter time."
 )
@@ -49,31 +47,14 @@ def recent_steps(timelines: Timelines, agent: str | None, minutes: float, until:
     if not 1970 <= until.year <= 2200:
         raise Invalid("`until` must be in the years 1970 to 2200.")
     since = until - timedelta(minutes=minutes)
-    runs = _active_runs(timelines.recordings.store.runs, RunFilter(agent=agent, until=until), since)
+    page = timelines.recordings.store.runs.page(RunFilter(agent=agent, until=until, active_since=since), MAX_RUNS)
     first, last = to_ns(since), to_ns(until)
     cues: list[Cue] = []
-    for run in reversed(timelines.recordings.current(runs[-MAX_RUNS:])):
+    for run in timelines.recordings.current(page.runs):
         cues[:0] = [cue for cue in cues_of([timelines.story(run)]) if _overlaps(cue, first, last)]
         if len(cues) > MAX_BEATS:
             break
-    return Recent(since, until, cues[-MAX_BEATS:], len(runs) > MAX_RUNS or len(cues) > MAX_BEATS)
-
-
-def _active_runs(runs: Runs, where: RunFilter, since: datetime) -> list[Run]:
-    """Oldest first. Runs are listed by their start, so an earlier one is sought among the latest, longest and open."""
-    earlier = replace(where, until=since)
-    pages = [
-        runs.page(replace(where, since=since), MAX_RUNS + 1),
-        runs.page(earlier, MAX_RUNS),
-        runs.page(earlier, MAX_RUNS, order=_LONGEST_FIRST),
-        *(runs.page(replace(earlier, status=status), MAX_RUNS) for status in ("running", "paused", "incomplete")),
-    ]
-    active = {run.id: run for page in pages for run in page.runs if _was_active(run, since)}
-    return sorted(active.values(), key=lambda run: (run.started_at or run.received_at, run.id))
-
-
-def _was_active(run: Run, since: datetime) -> bool:
-    return run.status == "running" or (run.ended_at or run.received_at) >= since
+    return Recent(since, until, cues[-MAX_BEATS:], bool(page.next_cursor) or len(cues) > MAX_BEATS)
 
 
 def _overlaps(cue: Cue, first: int, last: int) -> bool:

@@ -1,6 +1,6 @@
 """A run filter as SQL."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from agent_debugger.model.runs import SILENCE, RunFilter
@@ -28,6 +28,10 @@ def conditions_of(where: RunFilter) -> tuple[str, list[Any]]:
         terms.append(("listed_at >= ?", to_ns(where.since)))
     if where.until:
         terms.append(("listed_at <= ?", to_ns(where.until)))
+    if where.active_since:
+        # A run that is still going may have been silent for a while.
+        silence = f"CASE status WHEN 'running' THEN {SILENCE // timedelta(microseconds=1)} ELSE 0 END"
+        terms.append((f"epoch_us(coalesce(ended_at, received_at)) + {silence} >= ?", to_ns(where.active_since) // 1000))
     if where.ids is not None:
         terms.append((f"id {LISTED}", ",".join(where.ids)))
     if where.problems:
