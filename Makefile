@@ -24,8 +24,9 @@ run: $(RUNTIME) $(BUNDLE)
 demo: $(RUNTIME) $(BUNDLE)
 	@exec $(BIN)/agent-debugger demo $(ARGS)
 
+# More workers than cores, since most tests wait for a server or a browser.
 test: $(DEV) $(BUNDLE) browser
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
 
 lint: $(DEV) $(NODE_MODULES) node
 	$(BIN)/ruff check .
@@ -37,6 +38,7 @@ lint: $(DEV) $(NODE_MODULES) node
 bench: $(DEV) $(BUNDLE) browser
 	$(BIN)/python -m bench.ingest
 	$(BIN)/python -m bench.dashboard
+	$(BIN)/python -m bench.export
 	$(BIN)/python -m bench.exporter
 
 $(BIN)/pip:

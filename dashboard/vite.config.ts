@@ -32,6 +32,11 @@ function recordingViewer(): Plugin {
 
 export default defineConfig({
   plugins: [react(), recordingViewer()],
-  build: { outDir: "../backend/agent_debugger/api/static", emptyOutDir: true, assetsInlineLimit: 0 },
+  build: {
+    outDir: "../backend/agent_debugger/api/static",
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 900,
+  },
   server: { port: 5173, strictPort: true, proxy: { "/api": "http://127.0.0.1:4200" } },
 });

@@ -34,6 +34,7 @@ def test_a_thread_and_a_score_on_a_step(page, server):
     expect(thread).to_contain_text(MARKUP)
     expect(selected_row(page).get_by_role("img", name="1 note")).to_be_visible()
 
+    page.wait_for_url(f"**step={server.steps(run_id)[1]['id']}**")
     page.reload()
     button(thread, "Reply").click()
     page.keyboard.type("Stale cache.")

@@ -141,3 +141,13 @@ def test_the_keyboard_alone_reaches_all_of_a_run(page, server):
     page.keyboard.press("n")
     expect(page.get_by_role("main")).to_contain_text("59.9")
     expect(page).to_have_url(re.compile("/diff"))
+
+
+def test_a_run_that_hangs_opens_on_what_it_is_doing(page, server):
+    run_id = server.post("/api/ingest/run", {"agent": "hung"})["run_id"]
+    steps = [tool("first"), tool("stuck", metadata={"agent_debugger.pending": True}), tool("beside")]
+    server.post("/api/ingest/steps", {"steps": [step | {"run_id": run_id} for step in steps]})
+    open_run(page, server, run_id)
+    expect(selected_row(page)).to_contain_text("stuck")
+    expect(step_pane(page)).to_contain_text("running since")
+    expect(page.get_by_text("Last heard")).to_be_visible()

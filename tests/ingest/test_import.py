@@ -280,7 +280,7 @@ def zipped():
         (b"", "holds no"),
         (b"name,value\n1,2\n", "Line 1"),
         (zipped(), "zip"),
-        (gzip.compress(b"{}" * 999)[:-9], "gzip"),
+        (gzip.compress(b"{}" * 999, mtime=0)[:-9], "gzip"),
         ((folder_of("otel-openai/pass") / "000.traces.pb").read_bytes()[:-9], "cut short"),
     ],
 )

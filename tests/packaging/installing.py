@@ -21,6 +21,14 @@ def run(*command, cwd, **variables):
     return printed
 
 
+def commit_working_tree(repository):
+    """Makes a repository of the files as they are now, so that uncommitted work is tested too."""
+    run("git", "init", "--bare", repository, cwd=ROOT)
+    git = ["git", f"--git-dir={repository}", f"--work-tree={ROOT}", "-c", "commit.gpgsign=false"]
+    run(*git, "add", "--all", cwd=ROOT)
+    run(*git, "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "--no-verify", "-m.", cwd=ROOT)
+
+
 def path_without_node(folder):
     programs = folder / "programs"
     programs.mkdir()
@@ -31,7 +39,8 @@ def path_without_node(folder):
 
 def install(requirement, folder, path):
     """Gives the installed command."""
-    run(sys.executable, "-m", "venv", "venv", cwd=folder)
+    if not (folder / "venv").exists():
+        run(sys.executable, "-m", "venv", "venv", cwd=folder)
     run(folder / "venv/bin/python", "-m", "pip", "install", "--no-compile", requirement, cwd=folder, PATH=path)
     return str(folder / "venv/bin/agent-debugger")
 

@@ -3,8 +3,7 @@
 import sys
 import zipfile
 
-from tests.packaging.installing import ROOT, run
-from tests.packaging.test_git_url import commit_working_tree
+from tests.packaging.installing import ROOT, commit_working_tree, run
 from tests.server import eventually
 
 AGENT = """

@@ -13,7 +13,7 @@ from starlette.routing import Match
 from agent_debugger.api.answers import PROTOBUF_TYPES, media_type, otlp_answer
 from agent_debugger.api.statuses import codes_of, http_headers
 from agent_debugger.model.errors import NotFound, Refusal
-from agent_debugger.model.health import Transport
+from agent_debugger.model.health import IMPORT_USER_AGENT, Transport
 from agent_debugger.model.json_values import dumps
 
 _METHODS = ("GET", "HEAD", "POST", "PATCH", "DELETE")
@@ -28,7 +28,7 @@ def problem(request: Request, status: int, detail: str, headers: Mapping[str, st
 
 
 def refused(request: Request, refusal: Refusal) -> Response:
-    if transport := _transport(request):
+    if transport := transport_of(request):
         request.app.state.backend.tally.refused(transport, refusal)
     return problem(request, codes_of(refusal).http, str(refusal), http_headers(refusal))
 
@@ -62,12 +62,12 @@ def answer_errors_as_problems(app: FastAPI) -> None:
         return problem(request, 500, "This is a fault in agent-debugger. The server's log has the details.")
 
 
-def _transport(request: Request) -> Transport | None:
+def transport_of(request: Request) -> Transport | None:
     """For a request that brings data."""
     path = request.scope["path"]
     if request.method != "POST":
         return None
-    if path == "/api/import":
+    if path == "/api/import" or (_is_otlp(request) and request.headers.get("user-agent") == IMPORT_USER_AGENT):
         return "import"
     return "native" if path.startswith("/api/ingest/") else "http" if _is_otlp(request) else None
 

@@ -8,7 +8,10 @@ from agent_debugger.model.runs import Outcome, RunStatus
 
 @dataclass(slots=True, kw_only=True)
 class Session:
-    """`request` is that of its first run, `status` and `output` those of its last, `outcome` the latest known."""
+    """`request` is that of its first run, `status` and `output` those of its last, `outcome` the latest known.
+
+    `failed_runs` counts those whose outcome is a failure.
+    """
 
     id: str
     run_ids: list[str]

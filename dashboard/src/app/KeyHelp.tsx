@@ -28,6 +28,7 @@ const KEYS: Record<string, Record<string, string[]>> = {
     "Slower, faster": ["-", "+"],
     "Break on this step": ["b"],
     "All breakpoints": ["Shift B"],
+    "Side by side: next difference": ["e"],
   },
   "A run or session": {
     "Overview or replay": ["Shift O"],

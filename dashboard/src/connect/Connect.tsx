@@ -22,7 +22,8 @@ export function Connect() {
       <p className="muted">{way.note}</p>
       {(admin_token_required || ingest_token_required) && (
         <Callout tone="info">
-          First set <code>TOKEN</code> to the {ingest_token_required ? "ingest" : "admin"} token.
+          First set <code>TOKEN</code> to the{" "}
+          {admin_token_required ? "admin token, or the ingest token if there is one" : "ingest token"}.
         </Callout>
       )}
       {otlp_grpc_port === null && (

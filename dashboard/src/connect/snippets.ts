@@ -11,7 +11,21 @@ export function snippets(server: ServerInfo): Snippet[] {
   const address = (port: number | null) => (port === null ? location.origin : `http://${location.hostname}:${port}`);
   const http = otlp("OTLP over HTTP", "http/protobuf", address(server.otlp_http_port ?? server.api_port), needsToken);
   const grpc = otlp("OTLP over gRPC", "grpc", address(server.otlp_grpc_port), needsToken);
-  return [http, ...(server.otlp_grpc_port === null ? [] : [grpc]), native(address(server.api_port), needsToken)];
+  const api = address(server.api_port);
+  return [http, ...(server.otlp_grpc_port === null ? [] : [grpc]), python(api, needsToken), native(api, needsToken)];
+}
+
+function python(base: string, needsToken: boolean): Snippet {
+  const lines = [
+    "pip install ./exporter  # in a clone of agent-debugger",
+    `export AGENT_DEBUGGER_URL=${base}`,
+    ...(needsToken ? ['export AGENT_INGEST_TOKEN="$TOKEN"'] : []),
+    "# At the top of your agent:",
+    "#   from agent_debugger_exporter import setup",
+    "#   setup()",
+  ];
+  const note = "Our exporter shows steps while they run, and loses nothing while this server is down.";
+  return { name: "Python", note, code: lines.join("\n") };
 }
 
 function otlp(name: string, protocol: string, endpoint: string, needsToken: boolean): Snippet {

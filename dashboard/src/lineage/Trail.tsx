@@ -45,6 +45,14 @@ function Trail({ run, stepId, traced }: { run: Run; stepId: string; traced: Trac
         </p>
       )}
       {source && <Passage source={source} />}
+      {source?.kind === "memory" && traced.first_said_by?.startsWith(run.id) === false && (
+        <p>
+          <FirstSaid traced={traced} here={stepId} />
+        </p>
+      )}
+      <Paged items={flaggedFirst(traced.parts)} size={10}>
+        {(part) => <Trail run={run} stepId={stepId} traced={part} />}
+      </Paged>
       {traced.also_in.length > 0 && (
         <details>
           <summary>Also in {plural(traced.also_in.length, "later place")}</summary>

@@ -1,4 +1,4 @@
-import { useMemo } from "react";
+import { useMemo, useState } from "react";
 import { useLocation } from "wouter";
 import { runOf, ShownTimeline, type Timeline } from "../api/timeline";
 import type { Step } from "../api/types";
@@ -48,7 +48,9 @@ export function Debugger({ timeline, steps }: { timeline: Timeline; steps: Step[
       ),
     [steps, failedRun],
   );
-  const opening = downfall ?? failures[0] ?? playable[0];
+  // What the agent is doing, or was when it died. It is chosen once, so that the page stays put as the run goes on.
+  const [unfinishedId] = useState(() => playable.findLast((step) => step.status === "running")?.id);
+  const opening = downfall ?? failures[0] ?? byId.get(unfinishedId ?? "") ?? playable[0];
   const selected = byId.get(selectedId ?? "") ?? opening;
 
   // Plumbing that a link or an error leads to is shown even while the rest is folded.
@@ -84,7 +86,8 @@ export function Debugger({ timeline, steps }: { timeline: Timeline; steps: Step[
   const run = runOf(timeline, selected);
   return (
     <ShownTimeline value={timeline}>
-      <div className="panes">
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: it only notices that someone has begun to write */}
+      <div className="panes" onFocus={(event) => event.target.matches("textarea") && player.release()}>
         <section className="steps" aria-label="Steps">
           <div className="pane-bar row">
             <h2 className="eyebrow grow">Steps</h2>

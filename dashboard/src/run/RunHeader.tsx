@@ -104,6 +104,7 @@ function figuresOf(run: Run) {
   const tokens = run.input_tokens === null ? { Tokens: count(run.total_tokens) } : tokenFigures(run);
   return {
     ...(hasTimes && { Started: moment(run.started_at), Duration: duration(run.duration_ms) }),
+    "Last heard": run.status === "running" || run.status === "incomplete" ? moment(run.received_at) : undefined,
     "Model calls": count(run.llm_calls),
     "Tool calls": count(run.tool_calls),
     ...(hasTokens && { ...tokens, Cost: cost(run.cost_usd) }),

@@ -16,7 +16,7 @@ import { StateView } from "../state/StateView";
 import { Callout, Warnings } from "../ui/Callout";
 import { CrashGuard } from "../ui/CrashGuard";
 import { Figures, tokenFigures } from "../ui/Figures";
-import { cost, count, duration, STEP_TYPES } from "../ui/format";
+import { cost, count, duration, moment, STEP_TYPES } from "../ui/format";
 import { runLink } from "../ui/links";
 import { Pending } from "../ui/States";
 import { useKeys } from "../ui/useKeys";
@@ -100,7 +100,7 @@ function figuresOf(run: Run, step: Step) {
   return {
     Type: step.type === "llm_call" && hasUsage ? undefined : STEP_TYPES[step.type],
     Agent: step.agent && step.agent !== run.agent ? step.agent : undefined,
-    Duration: step.status === "running" ? "running" : time,
+    Duration: step.status === "running" ? `running since ${moment(step.started_at)}` : time,
     ...(hasUsage && { ...tokenFigures(step), Cost: cost(step.cost_usd) }),
   };
 }

@@ -4,6 +4,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { hasStatus } from "../api/client";
+import { IS_RECORDING } from "../share/recording";
 import { Icon, type IconName } from "./Icon";
 
 export function Loading() {
@@ -47,9 +48,9 @@ export function Pending({ query }: { query: Read }) {
   if (!error) return <Loading />;
   if (missing) {
     return (
-      <Empty icon="search" title="Not found">
+      <Empty icon="search" title={IS_RECORDING ? "Not in this recording" : "Not found"}>
         <p role="alert">{error.message}</p>
-        <BackToRuns />
+        {!IS_RECORDING && <BackToRuns />}
       </Empty>
     );
   }

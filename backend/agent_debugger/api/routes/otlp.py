@@ -6,11 +6,11 @@ from agent_debugger.api.answers import JSON_TYPE, PROTOBUF_TYPES, media_type, ot
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.dependencies import TheBackend, TheUploads, needs
 from agent_debugger.api.otlp_answers import export_response
+from agent_debugger.api.problems import transport_of
 from agent_debugger.api.uploads import Uploads
 from agent_debugger.ingest.otlp import Encoding
 from agent_debugger.ingest.signals import Rejections
 from agent_debugger.model.errors import UnsupportedMedia
-from agent_debugger.model.health import IMPORT_USER_AGENT
 from agent_debugger.store.protocols import Signal
 
 # Langfuse's SDKs add this to whatever base URL they are given.
@@ -44,8 +44,7 @@ async def _export(signal: Signal, request: Request, backend: Backend, uploads: U
     rejections = await uploads.process(
         request, lambda body: backend.otlp.receive(signal, encoding, body), before=backend.otlp.wait_for_room
     )
-    is_import = request.headers.get("User-Agent") == IMPORT_USER_AGENT
-    backend.tally.exported("import" if is_import else "http", signal, rejections)
+    backend.tally.exported(transport_of(request) or "http", signal, rejections)
     return otlp_answer(request, export_response(signal, rejections))
 
 

@@ -119,7 +119,7 @@ def _kind(action: Action) -> str:
 
 
 def _fields(action: Action) -> list[tuple[str, str | None]]:
-    fields = [(_LABELS[action.type], action.name or "unknown")]
+    fields: list[tuple[str, str | None]] = [(_LABELS[action.type], action.name or "unknown")]
     fields += [("Failed", action.error or "with no message")] if action.ending == "error" else []
     fields += [("State", _ENDINGS.get(action.ending)), ("Arguments", _value(action.given))]
     for call in action.asks[:_MOST_ASKS]:

@@ -4,11 +4,12 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any
 
+from agent_debugger.debug.payloads import Payloads
 from agent_debugger.debug.timelines import Timeline, Timelines
 from agent_debugger.index.search_text import produced
 from agent_debugger.model.messages import readable
 from agent_debugger.model.replay import Breakpoint
-from agent_debugger.model.steps import Step
+from agent_debugger.model.steps import Step, StepRow
 
 
 class Track:
@@ -46,13 +47,15 @@ class Track:
         return not wanted_text or any(wanted_text in text.casefold() for text in self._texts(step))
 
     def _texts(self, step: Step) -> Iterator[str]:
-        """What the step did, and of a model's context only what came since its last turn."""
-        row = self._recordings.step_row(step.id)
-        payloads = self._recordings.payloads(step.run_id)
-        reading = payloads.reading(row)
-        yield step.name
-        yield from produced(payloads.recorded(row.sources.own)[0], reading)
-        for message in reversed(reading.context()):
-            if message.role == "assistant":
-                break
-            yield from map(readable, message.parts)
+        return breakpoint_texts(self._recordings.payloads(step.run_id), self._recordings.step_row(step.id))
+
+
+def breakpoint_texts(payloads: Payloads, row: StepRow) -> Iterator[str]:
+    """What the step did, and of a model's context only what came since its last turn."""
+    reading = payloads.reading(row)
+    yield row.step.name
+    yield from produced(payloads.recorded(row.sources.own)[0], reading)
+    for message in reversed(reading.context()):
+        if message.role == "assistant":
+            break
+        yield from map(readable, message.parts)

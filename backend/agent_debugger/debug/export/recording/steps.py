@@ -1,6 +1,5 @@
 """What a recording holds for each step: the answers of the routes below /api/steps/{id}."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any
@@ -12,12 +11,11 @@ from agent_debugger.debug.export.recording.alone import RecordingsAlone
 from agent_debugger.debug.export.recording.packing import Packer
 from agent_debugger.debug.export.recording.rations import Ration
 from agent_debugger.debug.lineage.values import lineage_of
+from agent_debugger.debug.replay.track import breakpoint_texts
 from agent_debugger.debug.state.moments import states
 from agent_debugger.debug.story import Scene, Story
 from agent_debugger.debug.timelines import EARLIER_RUNS
-from agent_debugger.index.search_text import produced
 from agent_debugger.model.context import Context, ContextMessage
-from agent_debugger.model.messages import readable
 from agent_debugger.model.steps import Notice
 
 # Contexts and states are rationed in bytes before packing, and lineage in bytes that are searched for a value.
@@ -64,7 +62,8 @@ class StepAnswers:
             )
             answers = {"step": self._packer.pack(step), "context": self._packer.pack(context)}
         answers["causes"] = self._packer.pack(causes_of(self._recordings.store.runs, story, scene))
-        answers["texts"] = self._packer.pack(list(dict.fromkeys(self._texts(scene))))
+        texts = breakpoint_texts(self._recordings.payloads(scene.step.run_id), scene.row)
+        answers["texts"] = self._packer.pack(list(dict.fromkeys(texts)))
         if self.rations["lineage"].allows(scene):
             lineage = lineage_of(story, scene, lambda: self._recordings.stories_before(story.run, EARLIER_RUNS))
             self.rations["lineage"].spend(len(lineage.values) * size_so_far)
@@ -81,17 +80,6 @@ class StepAnswers:
         for message, unscaled in zip(context.messages, estimate(messages, [], None)[0], strict=True):
             message.estimated_tokens = unscaled
         return {"context": self._spent(ration, context), "context_tokens": tokens}
-
-    def _texts(self, scene: Scene) -> Iterator[str]:
-        """What a breakpoint on a text looks at, as in debug/replay/track.py."""
-        payloads = self._recordings.payloads(scene.step.run_id)
-        reading = payloads.reading(scene.row)
-        yield scene.step.name
-        yield from produced(payloads.recorded(scene.row.sources.own)[0], reading)
-        for message in reversed(reading.context()):
-            if message.role == "assistant":
-                break
-            yield from map(readable, message.parts)
 
     def _spent(self, ration: Ration, answer: Any) -> str:
         packed = self._packer.pack(answer)
