@@ -24,9 +24,9 @@ run: $(RUNTIME) $(BUNDLE)
 demo: $(RUNTIME) $(BUNDLE)
 	@exec $(BIN)/agent-debugger demo $(ARGS)
 
-# More workers than cores, since most tests wait for a server or a browser.
+# More workers than cores, since many tests wait. They start a hundred servers, each quicker for the bytecode of the last.
 test: $(DEV) $(BUNDLE) browser
-	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 lint: $(DEV) $(NODE_MODULES) node
 	$(BIN)/ruff check .

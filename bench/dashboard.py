@@ -28,6 +28,7 @@ OFFLINE = ["--disable-background-networking", "--disable-component-update", "--d
 # Past this, a page feels frozen.
 LONGEST_PAUSE_MS = 200
 
+DIFF_ROWS = "[aria-label='Aligned steps']"
 FOLDED = ".step .more, .step .branch > [aria-expanded=false]"
 
 # The browser reports only tasks of 50 ms and more.
@@ -127,7 +128,8 @@ def report(what: str, value: float, unit: str, target: float, note: str = "") ->
     print(f"{what:<22}{value:>6,.0f} {unit} ({verdict} {target:,}){note and '; ' + note}", flush=True)
 
 
-def measure_long_runs(visitor: Visitor, server: Server) -> None:
+def measure_long_runs(visitor: Visitor, server: Server) -> str:
+    """Gives the address of their diff."""
     passing, failing = record_long_run(server, 0, fails=False), record_long_run(server, 1, fails=True)
     run, diff = f"/runs/{failing}", f"/diff?a={passing}&b={failing}"
     first = visitor.typical(lambda page: shown_after_ms(page, run, "body:has([role=treeitem]) .step .value"))
@@ -143,12 +145,23 @@ def measure_long_runs(visitor: Visitor, server: Server) -> None:
     times: list[float] = []
 
     def open_diff(page: Page) -> float:
-        times.append(shown_after_ms(page, diff, "[aria-label='Aligned steps']"))
+        times.append(shown_after_ms(page, diff, DIFF_ROWS))
         return times[-1]
 
     shown, diff_ms = visitor.typical(open_diff), visitor.server_ms(f"/api{diff}")
     note = f"{shown / diff_ms:.1f}x the server's {diff_ms:,.0f} ms; the first visit took {times[0]:,.0f} ms"
     report("Diff of two such runs", shown, "ms", 2000, note)
+    return diff
+
+
+def measure_diff_after_restarts(browser: Browser, folder: Path, diff: str, visits: int) -> None:
+    """The server reads a long run ahead when it ends. After a restart, the first diff has to read both."""
+    times = []
+    for _ in range(visits):
+        with running_server(folder) as server, Visitor(browser, server, 1).tab() as page:
+            times.append(shown_after_ms(page, diff, DIFF_ROWS))
+            server.stop()
+    report("The same, unprepared", median(times), "ms", 2000, "as the first diff after a restart")
 
 
 def measure_payload(visitor: Visitor, server: Server, what: str, payload: str) -> None:
@@ -166,17 +179,19 @@ def main() -> None:
     executable = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
     with (
         tempfile.TemporaryDirectory(prefix="agent-debugger-bench-") as folder,
-        running_server(Path(folder)) as server,
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=executable, args=OFFLINE) as browser,
     ):
         print(f"Machine: {os.cpu_count()} cores, {platform.machine()}, Chromium {browser.version}", flush=True)
-        visitor = Visitor(browser, server, options.visits)
-        measure_long_runs(visitor, server)
-        measure_payload(visitor, server, "text", text_of_size(PAYLOAD_BYTES))
-        measure_payload(visitor, server, "JSON", json_of_size(PAYLOAD_BYTES))
-        with visitor.tab() as page:
-            report("First load, gzipped", first_load_bytes(page, server) / 1000, "KB", 300)
+        with running_server(Path(folder)) as server:
+            visitor = Visitor(browser, server, options.visits)
+            diff = measure_long_runs(visitor, server)
+            measure_payload(visitor, server, "text", text_of_size(PAYLOAD_BYTES))
+            measure_payload(visitor, server, "JSON", json_of_size(PAYLOAD_BYTES))
+            with visitor.tab() as page:
+                report("First load, gzipped", first_load_bytes(page, server) / 1000, "KB", 300)
+            server.stop()
+        measure_diff_after_restarts(browser, Path(folder), diff, options.visits)
 
 
 if __name__ == "__main__":

@@ -174,7 +174,7 @@ class Debugger:
         return context_of(self.recordings, step.id)
 
     def diff(self, a, b):
-        return diff_runs(self.recordings, a, b)
+        return diff_runs(self.backend.sides, a, b)
 
     def settle(self):
         eventually(lambda: not self.store.journal.pending(1))

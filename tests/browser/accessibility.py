@@ -3,6 +3,8 @@
 from pathlib import Path
 
 AXE = Path(__file__).parents[2] / "dashboard" / "node_modules" / "axe-core" / "axe.min.js"
+# The two schemes differ only in colour, so every other rule gives the same in both.
+COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 
 
 def assert_accessible(page):
@@ -11,9 +13,10 @@ def assert_accessible(page):
         # Not a script tag, which the Content-Security-Policy would refuse.
         page.evaluate(AXE.read_text())
     found = []
-    for scheme in ["dark", "light"]:
+    for scheme, rules in [("dark", {"runOnly": COLOUR_RULES}), ("light", {})]:
         page.emulate_media(color_scheme=scheme)
-        violations = page.evaluate("axe.run({resultTypes: ['violations']}).then((all) => all.violations)")
+        options = {"resultTypes": ["violations"], **rules}
+        violations = page.evaluate("(options) => axe.run(options).then((all) => all.violations)", options)
         found += [
             f"{scheme}, {violation['id']}: {node['html'][:200]}\n{node['failureSummary']}"
             for violation in violations

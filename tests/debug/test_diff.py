@@ -1,10 +1,15 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_debugger.debug import alignment
+from agent_debugger.debug.diff import sides
 from agent_debugger.debug.diff.changes import changes_between
+from agent_debugger.debug.diff.comparable import read_side
 from tests.model.test_json_values import VALUES
+from tests.server import eventually
 from tests.traces import agent, answers, asks, chat, says, span, tool
 
 ROOT, GO, DONE = span(1, agent(), lasts=50), says("user", "Go"), says("assistant", "Done")
@@ -222,3 +227,22 @@ def test_results_that_were_given_to_each_others_calls(debugger):
 
     right, swapped = run(answers("c1", "one"), answers("c2", "two")), run(answers("c2", "one"), answers("c1", "two"))
     assert debugger.diff(right, swapped).rows[-1].op == "changed"
+
+
+def test_a_long_run_is_read_ahead_and_again_when_it_has_changed(debugger, monkeypatch):
+    read = []
+
+    def counting(rows, *arguments, **options):
+        read.append(len(rows))
+        return read_side(rows, *arguments, **options)
+
+    monkeypatch.setattr(sides, "read_side", counting)
+    steps = [{"type": "tool_call", "name": "count", "step_id": n, "output": n} for n in range(1000)]
+    a, b = debugger.record(*steps), debugger.record(*steps)
+    eventually(lambda: len(read) >= 2)
+    assert debugger.diff(a, b).identical
+    assert read == [1000, 1000]
+
+    debugger.backend.native.add_step(json.dumps(steps[7] | {"run_id": b, "output": "other"}).encode())
+    assert debugger.diff(a, b).first_divergence.changes[0].b == "other"
+    assert debugger.diff(b, a).first_divergence.changes[0].a == "other"

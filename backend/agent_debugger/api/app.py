@@ -1,8 +1,9 @@
 """The HTTP application."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from fastapi import FastAPI, Response
+from fastapi import APIRouter, FastAPI, Response
 from starlette.middleware.cors import CORSMiddleware
 
 from agent_debugger import __version__
@@ -36,7 +37,7 @@ _ROUTES += [understanding, narration, annotations, export, sessions]
 
 
 def create_app(backend: Backend, ports: Ports) -> FastAPI:
-    app = _routed_app()
+    app = _app_with(group.router for group in _ROUTES)
     app.state.backend, app.state.ports, app.state.uploads = backend, ports, Uploads()
     app.router.default = dashboard
     answer_errors_as_problems(app)
@@ -55,7 +56,7 @@ def create_app(backend: Backend, ports: Ports) -> FastAPI:
 
 def openapi_document() -> dict[str, Any]:
     """FastAPI's document, corrected: an answer always has all its fields, and a bad parameter is a 400 problem."""
-    document = _routed_app().openapi()
+    document = _app_with(group.router.documented() for group in _ROUTES).openapi()
     schemas = document["components"]["schemas"]
     for unused in ("HTTPValidationError", "ValidationError"):
         del schemas[unused]
@@ -73,7 +74,7 @@ def openapi_document() -> dict[str, Any]:
     return document
 
 
-def _routed_app() -> FastAPI:
+def _app_with(routers: Iterable[APIRouter]) -> FastAPI:
     app = FastAPI(
         title="agent-debugger",
         version=__version__,
@@ -83,6 +84,6 @@ def _routed_app() -> FastAPI:
         # FastAPI can trace itself to the endpoint in OTEL_* variables, which would be this very server.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for group in _ROUTES:
-        app.include_router(group.router)
+    for router in routers:
+        app.include_router(router)
     return app

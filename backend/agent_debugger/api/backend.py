@@ -8,6 +8,7 @@ from agent_debugger.access.gate import Gate
 from agent_debugger.access.preferences import Preferences
 from agent_debugger.access.vault import Vault
 from agent_debugger.api.tally import Tally
+from agent_debugger.debug.diff.sides import Sides
 from agent_debugger.debug.recordings import Recordings
 from agent_debugger.debug.replay.sessions import Sessions
 from agent_debugger.debug.review.sweeper import Sweeper
@@ -35,11 +36,15 @@ class Backend:
                 self.preferences = Preferences(self.store.settings, vault, config)
                 self.gate = Gate(config, self.store.settings, vault, self.preferences)
                 self.follower = Follower(self.store)
+                self.recordings = Recordings(self.store, self.follower)
+                self.sides = Sides(self.recordings)
+                self.follower.on_written = self.sides.notice
                 self.follower.start(self.preferences.prices)
             except Unavailable as error:
                 raise CannotStart(str(error)) from error
             opened.callback(self.follower.stop)
-            self.recordings = Recordings(self.store, self.follower)
+            self.sides.start()
+            opened.callback(self.sides.stop)
             self.review = Review(self.recordings)
             self._sweeper = Sweeper(self.store, self.follower, self.review.lock)
             self._sweeper.start()
@@ -73,7 +78,8 @@ class Backend:
         run = self.recordings.run(given_id)
         self._sweeper.erase(run, self.native.erase_run)
         self.follower.catch_up(run.id)
-        self.timelines.forget(run.id)
+        self.timelines.kept.forget(run.id)
+        self.sides.kept.forget(run.id)
 
     def close(self) -> None:
         self._opened.close()

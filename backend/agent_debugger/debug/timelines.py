@@ -1,12 +1,10 @@
 """A timeline is one run, or the runs of a session one after another."""
 
-import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
-from cachetools import LRUCache
-
+from agent_debugger.debug.kept import Kept
 from agent_debugger.debug.recordings import Recordings
 from agent_debugger.debug.story import Scene, Story, read_story
 from agent_debugger.model.errors import Conflict, NotFound
@@ -38,10 +36,7 @@ class Timelines:
     def __init__(self, recordings: Recordings) -> None:
         self.recordings = recordings
         self._runs = recordings.store.runs
-        self._kept: LRUCache[str, Story] = LRUCache(_KEPT_BYTES, _weight)
-        self._kept_lock = threading.Lock()
-        # A page asks several things at once, and the run is still read only once.
-        self._reading_locks = [threading.Lock() for _ in range(32)]
+        self.kept = Kept(self._read, lambda story: sum(scene.size for scene in story.scenes), _KEPT_BYTES)
 
     def session(self, session_id: str) -> Session:
         if found := self._runs.sessions(RunFilter(session_id=session_id), 1).sessions:
@@ -94,14 +89,7 @@ class Timelines:
         return [self.story(each) for each in earlier[-limit:]]
 
     def story(self, run: Run) -> Story:
-        with self._reading_locks[hash(run.id) % len(self._reading_locks)]:
-            with self._kept_lock:
-                story = self._kept.get(run.id)
-            if story is None or story.run != run:
-                story = read_story(replace(run), self._runs.step_rows(run.id), self.recordings.payloads(run.id), story)
-                with self._kept_lock:
-                    self._kept[run.id] = story
-            return story
+        return self.kept.of(run)
 
     def scene(self, step_id: str) -> tuple[Story, Scene]:
         step = self.recordings.step_row(step_id).step
@@ -110,9 +98,8 @@ class Timelines:
             return story, scene
         raise NotFound(f"The step {step.id} is no longer in its run. GET /api/runs/{{id}}/steps lists those that are.")
 
-    def forget(self, run_id: str) -> None:
-        with self._kept_lock:
-            self._kept.pop(run_id, None)
+    def _read(self, run: Run, earlier: Story | None) -> Story:
+        return read_story(run, self._runs.step_rows(run.id), self.recordings.payloads(run.id), earlier)
 
 
 def with_offsets(stories: list[Story]) -> Iterator[tuple[Story, int]]:
@@ -121,11 +108,6 @@ def with_offsets(stories: list[Story]) -> Iterator[tuple[Story, int]]:
     for story in stories:
         yield story, offset
         offset += len(story.scenes)
-
-
-def _weight(story: Story) -> int:
-    """The latest story stays, however large."""
-    return min(1000 + sum(scene.size for scene in story.scenes), _KEPT_BYTES)
 
 
 def _no_session(session_id: str, when: str = "") -> NotFound:

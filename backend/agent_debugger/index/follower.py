@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 
 from agent_debugger.index.indexer import Indexer
@@ -10,6 +11,7 @@ from agent_debugger.index.trouble import RETRY_SECONDS, Trouble
 from agent_debugger.model.errors import Unavailable
 from agent_debugger.model.json_values import canonical
 from agent_debugger.model.prices import Prices
+from agent_debugger.model.runs import Run
 from agent_debugger.store.protocols import Pending, Store
 
 # Raise this when the same record would be read differently. Every run is then read again in the background.
@@ -23,6 +25,8 @@ _READ_PATIENCE_SECONDS = 60.0
 
 class Follower:
     def __init__(self, store: Store) -> None:
+        # Hears of each run that was written, on the indexer's thread.
+        self.on_written: Callable[[Run], None] = lambda _: None
         self._store = store
         self._feed = SearchFeed(store.journal, store.search)
         self._trouble = Trouble()
@@ -117,6 +121,8 @@ class Follower:
         for run_id in wanted:
             work += self._pending(run_id, 10**9, kept)
         indexed = self._indexer.index({each.ticket: each for each in work}.values(), wanted)
+        for run in indexed.runs:
+            self.on_written(run)
         if indexed.tickets:
             self._feed.submit(indexed.search, indexed.tickets)
         return more

@@ -29,6 +29,7 @@ class Indexed:
 
     search: SearchChanges = field(default_factory=SearchChanges)
     tickets: list[str] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
 
 
 class Indexer:
@@ -74,6 +75,7 @@ class Indexer:
             if ticket := self._put_off.pop(run_id, None):
                 indexed.tickets.append(ticket)
         self._write(versions)
+        indexed.runs = [version.run for version in versions.values() if version]
         self._forget_idle_runs()
         return indexed
 

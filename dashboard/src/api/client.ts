@@ -33,7 +33,7 @@ export async function get<Answer>(path: string, signal?: AbortSignal): Promise<A
 
 /** Slower than `get`, but recorded numbers keep their digits. */
 export async function getWithPayloads<Answer>(path: string, signal?: AbortSignal): Promise<Answer> {
-  return parseWithPayloads(await request(path, { signal })) as Answer;
+  return (await parseWithPayloads(await request(path, { signal }))) as Answer;
 }
 
 export async function send<Answer>(method: "POST" | "PATCH" | "DELETE", path: string, body?: object): Promise<Answer> {

@@ -10,6 +10,8 @@ declare global {
   }
 }
 
+const LONG_ANSWER = 1_000_000;
+
 /** The fields of an answer that hold what an agent recorded. Numbers elsewhere are ours, and are computed with. */
 const RECORDED_FIELDS = new Set([
   "alternatives",
@@ -42,8 +44,17 @@ export function isContainer(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !isExactNumber(value);
 }
 
-export function parseWithPayloads(text: string): unknown {
-  return parseExactly(text, false);
+/** A long answer is parsed in stages, between which the page can respond. */
+export async function parseWithPayloads(text: string): Promise<unknown> {
+  if (text.length < LONG_ANSWER || !JSON.rawJSON) return parseExactly(text, false);
+  const pause = () => new Promise((resolve) => setTimeout(resolve));
+  const marked = withMarkedNumbers(text);
+  await pause();
+  const parsed = JSON.parse(marked);
+  await pause();
+  const answer = withoutMarks(parsed, false, new Map());
+  await pause();
+  return answer;
 }
 
 /** The object or array that a string holds as JSON; any other value as it is. */

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Any, Literal, TypeVar
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import Depends, Response
 
 from agent_debugger.api.answers import answer, takes
 from agent_debugger.api.dependencies import Limit, TheBackend, needs
+from agent_debugger.api.router import Router
 from agent_debugger.api.uploads import small_json
 from agent_debugger.debug.review.reading import Wanted, filter_for, list_threads
 from agent_debugger.ingest.bodies import checked
@@ -13,7 +14,7 @@ from agent_debugger.model.annotations import Annotation, AnnotationEdit, NewAnno
 from agent_debugger.model.errors import Invalid
 from agent_debugger.store.protocols import AnnotationPage
 
-router = APIRouter(prefix="/api", tags=["Review"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Review"], dependencies=[needs("admin")])
 
 MAX_ANNOTATIONS_PER_PAGE = 1000
 MAX_THREADS_PER_PAGE = 200

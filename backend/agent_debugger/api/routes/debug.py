@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from agent_debugger.api.answers import answer
 from agent_debugger.api.dependencies import Filters, Limit, TheBackend, needs
+from agent_debugger.api.router import Router
 from agent_debugger.debug.diff.runs import diff_runs
 from agent_debugger.debug.nearest import nearest_passing
 from agent_debugger.debug.search import search_all
@@ -13,7 +14,7 @@ from agent_debugger.model.diff import Diff, NearestPassing
 from agent_debugger.model.search import Hit
 from agent_debugger.model.steps import StepType
 
-router = APIRouter(prefix="/api", tags=["Debug"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Debug"], dependencies=[needs("admin")])
 
 MAX_HITS_PER_PAGE = 500
 
@@ -26,7 +27,7 @@ class HitPage:
 
 @router.get("/diff", response_model=Diff)
 def diff(a: str, b: str, backend: TheBackend) -> Response:
-    return answer(diff_runs(backend.recordings, a, b))
+    return answer(diff_runs(backend.sides, a, b))
 
 
 @router.get("/runs/{run_id}/nearest-passing", response_model=NearestPassing)

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from msgspec import Struct
 
 from agent_debugger.access.gate import SIGN_IN_SECONDS
 from agent_debugger.api.answers import answer, takes
 from agent_debugger.api.dependencies import COOKIE, TheBackend, needs
+from agent_debugger.api.router import Router
 from agent_debugger.api.uploads import small_body
 
-router = APIRouter(tags=["Entrance"], dependencies=[needs("open")])
+router = Router(tags=["Entrance"], dependencies=[needs("open")])
 
 
 @dataclass

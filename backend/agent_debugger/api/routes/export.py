@@ -3,12 +3,13 @@
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.dashboard import VIEWER
 from agent_debugger.api.dependencies import Filters, TheBackend, needs
+from agent_debugger.api.router import Router
 from agent_debugger.api.timelines import TheTimeline, on_timelines
 from agent_debugger.debug.export.formats import export, file_name
 from agent_debugger.debug.export.selection import Selection, of_filter, of_ids, of_timeline
@@ -16,7 +17,7 @@ from agent_debugger.model.errors import Invalid
 from agent_debugger.model.exports import ENDINGS, MEDIA_TYPES, ExportFormat
 from agent_debugger.model.runs import RunFilter
 
-router = APIRouter(prefix="/api", tags=["Export"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Export"], dependencies=[needs("admin")])
 
 Name = Annotated[str | None, Query(description="The export's title, which its file is named after.")]
 RunIds = Annotated[list[str] | None, Query(max_length=1000, description="Ids, or unique starts of ids.")]

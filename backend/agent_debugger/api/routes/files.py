@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
 from agent_debugger.api.answers import answer
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.dependencies import COOKIE, TheBackend, TheUploads, needs
+from agent_debugger.api.router import Router
 from agent_debugger.ingest.files.importer import (
     MAX_UPLOAD_UNPACKED_BYTES,
     import_file,
@@ -17,7 +18,7 @@ from agent_debugger.ingest.files.reader import Imported
 from agent_debugger.ingest.limits import MAX_REQUEST_BYTES
 from agent_debugger.model.errors import Forbidden, TooLarge, Unauthenticated, UnsupportedMedia
 
-router = APIRouter(prefix="/api", tags=["Ingest"], dependencies=[needs("ingest")])
+router = Router(prefix="/api", tags=["Ingest"], dependencies=[needs("ingest")])
 
 _ANY_FILE = {
     "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}

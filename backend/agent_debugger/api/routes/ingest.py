@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
 from agent_debugger.api.answers import answer, takes
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.dependencies import TheBackend, TheUploads, needs
+from agent_debugger.api.router import Router
 from agent_debugger.ingest.native import StepBatch
 from agent_debugger.model.native import NativeStep, NoteKind, RunCompletion, RunFailure, RunStart
 from agent_debugger.model.runs import Run
 
-router = APIRouter(prefix="/api/ingest", tags=["Ingest"], dependencies=[needs("ingest")])
+router = Router(prefix="/api/ingest", tags=["Ingest"], dependencies=[needs("ingest")])
 
 
 @dataclass

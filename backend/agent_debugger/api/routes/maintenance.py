@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from agent_debugger.api.answers import answer
 from agent_debugger.api.dependencies import TheBackend, needs
+from agent_debugger.api.router import Router
 from agent_debugger.model.errors import Unavailable
 from agent_debugger.model.health import DiskUse, IngestHealth
 from agent_debugger.model.runs import RunFilter
 from agent_debugger.store.protocols import Store
 
-router = APIRouter(prefix="/api", tags=["Maintenance"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Maintenance"], dependencies=[needs("admin")])
 
 
 @dataclass

@@ -5,11 +5,12 @@ from datetime import datetime
 from typing import Annotated
 
 from anyio import to_thread
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import Depends, Query, Response
 
 from agent_debugger.api.answers import answer
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.dependencies import TheBackend, needs
+from agent_debugger.api.router import Router
 from agent_debugger.api.timelines import TheTimeline, on_timelines
 from agent_debugger.debug.narration.beats import Cue, cues_of, template_beats
 from agent_debugger.debug.narration.narrator import Narrator
@@ -17,7 +18,7 @@ from agent_debugger.debug.narration.recent import MAX_MINUTES, Recent, recent_st
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.narration import Narration, RecentNarration
 
-router = APIRouter(prefix="/api", tags=["Narration"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Narration"], dependencies=[needs("admin")])
 
 
 def _recent(

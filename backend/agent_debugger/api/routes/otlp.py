@@ -1,12 +1,13 @@
 """OTLP over HTTP."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
 from agent_debugger.api.answers import JSON_TYPE, PROTOBUF_TYPES, media_type, otlp_answer
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.dependencies import TheBackend, TheUploads, needs
 from agent_debugger.api.otlp_answers import export_response
 from agent_debugger.api.problems import transport_of
+from agent_debugger.api.router import Router
 from agent_debugger.api.uploads import Uploads
 from agent_debugger.ingest.otlp import Encoding
 from agent_debugger.ingest.signals import Rejections
@@ -16,7 +17,7 @@ from agent_debugger.store.protocols import Signal
 # Langfuse's SDKs add this to whatever base URL they are given.
 LANGFUSE_PATH = "/api/public/otel/v1/traces"
 
-router = APIRouter(tags=["OTLP"], dependencies=[needs("ingest")])
+router = Router(tags=["OTLP"], dependencies=[needs("ingest")])
 
 
 @router.post(LANGFUSE_PATH, include_in_schema=False)

@@ -3,12 +3,13 @@
 from collections.abc import AsyncIterator
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import Header, Request, Response
 from fastapi.sse import EventSourceResponse, format_sse_event
 from msgspec import Meta, Struct
 
 from agent_debugger.api.answers import answer, takes
 from agent_debugger.api.dependencies import TheBackend, needs
+from agent_debugger.api.router import Router
 from agent_debugger.api.timelines import TheTimeline, on_timelines
 from agent_debugger.api.uploads import small_body
 from agent_debugger.debug.replay.session import Event
@@ -16,7 +17,7 @@ from agent_debugger.model.errors import Invalid
 from agent_debugger.model.json_values import as_text
 from agent_debugger.model.replay import Breakpoint, ReplayStarted, StateEvent, StepEvent
 
-router = APIRouter(prefix="/api", tags=["Replay"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Replay"], dependencies=[needs("admin")])
 
 Speed = Annotated[float, Meta(ge=0.01, le=10_000)]
 Breakpoints = Annotated[list[Breakpoint], Meta(max_length=1000)]

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import Depends, Response
 
 from agent_debugger.api.answers import answer, takes
 from agent_debugger.api.dependencies import Filters, Limit, Offset, TheBackend, needs
+from agent_debugger.api.router import Router
 from agent_debugger.api.uploads import small_json
 from agent_debugger.debug import search
 from agent_debugger.debug.context import context_of
@@ -19,7 +20,7 @@ from agent_debugger.model.runs import Facets, Order, Run, SortKey
 from agent_debugger.model.steps import FullStep, Step
 from agent_debugger.store.protocols import RunPage
 
-router = APIRouter(prefix="/api", tags=["Runs"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Runs"], dependencies=[needs("admin")])
 
 MAX_RUNS_PER_PAGE = 1000
 MAX_FACET_VALUES = 200

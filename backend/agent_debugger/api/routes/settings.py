@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import Depends, Request, Response
 
 from agent_debugger import __version__
 from agent_debugger.access.gate import new_token
@@ -11,10 +11,11 @@ from agent_debugger.access.preferences import SettingsChange
 from agent_debugger.api.answers import answer, takes
 from agent_debugger.api.dependencies import TheBackend, needs
 from agent_debugger.api.listeners import Ports
+from agent_debugger.api.router import Router
 from agent_debugger.api.uploads import small_json
 from agent_debugger.model.settings import ServerInfo, SettingsView
 
-router = APIRouter(prefix="/api", tags=["Settings"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Settings"], dependencies=[needs("admin")])
 
 
 @dataclass

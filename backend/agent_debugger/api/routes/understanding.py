@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 
 from agent_debugger.api.answers import answer
 from agent_debugger.api.dependencies import TheBackend, needs
+from agent_debugger.api.router import Router
 from agent_debugger.api.timelines import TheTimeline, on_timelines
 from agent_debugger.debug.causes import causes_of
 from agent_debugger.debug.entities.history import graph_of, history_of
@@ -24,7 +25,7 @@ from agent_debugger.model.overview import Overview
 from agent_debugger.model.perspectives import Decision, Turn
 from agent_debugger.model.state import State
 
-router = APIRouter(prefix="/api", tags=["Understanding"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Understanding"], dependencies=[needs("admin")])
 
 
 @dataclass

@@ -10,9 +10,9 @@ from agent_debugger.debug.diff import sentences
 from agent_debugger.debug.diff.actions import first_action_divergence
 from agent_debugger.debug.diff.arrangement import arranged, restore_order
 from agent_debugger.debug.diff.causes import Difference, differences, mark_echoes
-from agent_debugger.debug.diff.comparable import Comparable, Side, read_side
+from agent_debugger.debug.diff.comparable import Comparable
 from agent_debugger.debug.diff.rows import compared, recorded_changes
-from agent_debugger.debug.recordings import Recordings
+from agent_debugger.debug.diff.sides import Sides
 from agent_debugger.model.diff import Change, Diff, Divergence
 from agent_debugger.model.runs import Run
 from agent_debugger.model.steps import Notice
@@ -21,9 +21,9 @@ _COMPARED_BYTES = 512
 _NO_CONTENT = Notice("content_missing", "The content of some steps was not recorded, so it could not be compared.")
 
 
-def diff_runs(recordings: Recordings, a_id: str, b_id: str) -> Diff:
-    run_a, run_b = recordings.run(a_id), recordings.run(b_id)
-    side_a, side_b = _side(recordings, run_a), _side(recordings, run_b)
+def diff_runs(sides: Sides, a_id: str, b_id: str) -> Diff:
+    run_a, run_b = sides.recordings.run(a_id), sides.recordings.run(b_id)
+    side_a, side_b = sides.kept.of(run_a), sides.kept.of(run_b)
     a, b = arranged(side_a.steps, side_a.rows, side_b.steps), arranged(side_b.steps, side_b.rows, side_a.steps)
     rows = restore_order([compared(None if i is None else a[i], None if j is None else b[j]) for i, j in _align(a, b)])
     found = differences(rows)
@@ -39,12 +39,6 @@ def diff_runs(recordings: Recordings, a_id: str, b_id: str) -> Diff:
         setup_changes=recorded_changes(side_a.setup.recorded(), side_b.setup.recorded()),
         warnings=[_NO_CONTENT] if any(row.is_partly_unknown for row in rows) else [],
     )
-
-
-def _side(recordings: Recordings, run: Run) -> Side:
-    """A trace with no agent in it is all plumbing, and is then compared as it is."""
-    rows = recordings.store.runs.step_rows(run.id)
-    return read_side(rows, recordings.payloads(run.id), with_plumbing=not run.has_agent)
 
 
 def _ending(run: Run) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from agent_debugger.debug.diff.runs import diff_runs
+from agent_debugger.debug.diff.sides import Sides
 from agent_debugger.debug.entities.history import graph_of, history_of
 from agent_debugger.debug.export.record import head_of
 from agent_debugger.debug.export.recording.alone import RecordingsAlone
@@ -87,9 +88,9 @@ class Contents:
             yield from self._of_timeline(story.run.id, [story])
         if self._selection.kind == "pair":
             a, b = (story.run.id for story in stories)
+            sides = Sides(self._timelines.recordings)
             for first, second in ((a, b), (b, a)):
-                diff = diff_runs(self._timelines.recordings, first, second)
-                yield f"diffs/{first}", self._packer.pack(diff)
+                yield f"diffs/{first}", self._packer.pack(diff_runs(sides, first, second))
 
     def _of_timeline(self, name: str, stories: list[Story]) -> Iterator[File]:
         graph = graph_of(stories)
