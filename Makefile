@@ -26,7 +26,7 @@ demo: $(RUNTIME) $(BUNDLE)
 
 # More workers than cores, since many tests wait. They start a hundred servers, each quicker for the bytecode of the last.
 test: $(DEV) $(BUNDLE) browser
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(DEV) $(NODE_MODULES) node
 	$(BIN)/ruff check .

@@ -7,6 +7,14 @@ from tests.traces import Debugger
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
+SLOW_FOLDERS = ["packaging", "browser", "cli"]
+
+
+def pytest_collection_modifyitems(items):
+    """The slow files start first, so that no worker is left alone with one at the end."""
+    places = {folder: place for place, folder in enumerate(SLOW_FOLDERS)}
+    items.sort(key=lambda item: places.get(item.path.parent.name, len(places)))
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):

@@ -75,3 +75,9 @@ def test_since_and_until_pick_a_part(server, runs):
     assert "in that time" in detail(server.send("GET", f"{PATH}/steps?since=2030-01-01"), 404)
     assert "GET /api/sessions" in detail(server.send("GET", "/api/sessions/nobody"), 404)
     assert "no entity" in detail(server.send("GET", f"{PATH}/entity?id=x"), 404)
+
+
+def test_a_session_is_there_as_soon_as_its_run_is_acknowledged(server, runs):
+    for number in range(5):
+        run_id = server.post("/api/ingest/run", {"agent": "quick", "session_id": f"quick {number}"})["run_id"]
+        assert server.get(f"/api/sessions/quick%20{number}")["run_ids"] == [run_id]

@@ -7,7 +7,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
+# The shell is the same engine without the window, and takes about half the CPU.
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 expect.set_options(timeout=15_000)
@@ -18,7 +19,7 @@ expect.set_options(timeout=15_000)
 def browser():
     executable = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=executable, args=OFFLINE)
+        chromium = playwright.chromium.launch(executable_path=executable, args=[*OFFLINE, "--disable-gpu"])
         yield chromium
         chromium.close()
 

@@ -31,6 +31,9 @@ class Recordings:
         found = set(self.store.runs.ids(RunFilter(ids=run_ids, all=True)))
         return [run_id for run_id in run_ids if run_id in found]
 
+    def catch_up_if_close(self) -> None:
+        self._follower.catch_up_if_close()
+
     def current(self, listed: list[Run]) -> list[Run]:
         """Runs from a list, which may be a moment behind, as they now are."""
         for run in listed:

@@ -39,6 +39,7 @@ class Timelines:
         self.kept = Kept(self._read, lambda story: sum(scene.size for scene in story.scenes), _KEPT_BYTES)
 
     def session(self, session_id: str) -> Session:
+        self.recordings.catch_up_if_close()
         if found := self._runs.sessions(RunFilter(session_id=session_id), 1).sessions:
             return found[0]
         raise _no_session(session_id)
@@ -47,6 +48,7 @@ class Timelines:
         return Timeline([self.recordings.run(run_id)])
 
     def of_session(self, session_id: str, since: datetime | None = None, until: datetime | None = None) -> Timeline:
+        self.recordings.catch_up_if_close()
         where = RunFilter(session_id=session_id, since=since, until=until)
         page = self._runs.page(where, MAX_SESSION_RUNS, order=_OLDEST_FIRST)
         if not page.runs:

@@ -20,6 +20,7 @@ READER_VERSION = "3"
 _ROUND_ITEMS = 1000
 _ROUND_SPANS = 800
 _ROUND_BYTES = 8 << 20
+_CLOSE_ITEMS = 200
 _READ_PATIENCE_SECONDS = 60.0
 
 
@@ -83,6 +84,13 @@ class Follower:
             indexed.result(_READ_PATIENCE_SECONDS)
         except TimeoutError:
             raise Unavailable("This run is still being indexed. Retry in a moment.") from None
+
+    def catch_up_if_close(self) -> None:
+        """For a read of several runs, which cannot know in advance which they are. Under load it does not wait."""
+        waiting = [each for each in self._pending(None, _CLOSE_ITEMS + 1, self._feed.held) if each.chunk_id]
+        if len(waiting) <= _CLOSE_ITEMS and sum(each.spans for each in waiting) <= _ROUND_SPANS:
+            for run_id in {each.run_id for each in waiting}:
+                self.catch_up(run_id)
 
     def _run(self) -> None:
         while not self._stopping:
