@@ -71,6 +71,7 @@ def test_the_dialog_gives_a_page_that_plays_once_the_server_has_stopped(page, ne
 
     open_page(page, tmp_path, content)
     expect(page.get_by_role("banner")).to_contain_text("Bridge bugRecordingThis is one run.")
+    expect(selected_row(page)).to_contain_text("gpt-4o-mini")
     page.keyboard.press("ArrowRight")
     expect(selected_row(page)).to_contain_text("look_up")
     play_to_the_end(page)
@@ -121,19 +122,25 @@ class QuietHandler(SimpleHTTPRequestHandler):
         pass
 
 
+# It outlives the page, which may still be loading the last step that it played.
+@pytest.fixture(scope="module")
+def host(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
 @pytest.fixture(params=["folder", "host"])
-def site_root(request, tmp_path):
-    if request.param == "folder":
-        yield tmp_path.as_uri()
-        return
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=tmp_path)) as host:
-        threading.Thread(target=host.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{host.server_port}"
-        host.shutdown()
+def site(request, tmp_path, host):
+    """A folder, and the address that it is read at."""
+    return host if request.param == "host" else (tmp_path, tmp_path.as_uri())
 
 
-def test_a_site_loads_a_step_when_it_is_opened(page, debugger, run_ids, requests, tmp_path, site_root):
-    zipfile.ZipFile(io.BytesIO(exported(debugger, "site", session="visit/1"))).extractall(tmp_path / "a" / "b")
+def test_a_site_loads_a_step_when_it_is_opened(page, debugger, run_ids, requests, site):
+    folder, site_root = site
+    zipfile.ZipFile(io.BytesIO(exported(debugger, "site", session="visit/1"))).extractall(folder / "a" / "b")
     first, last = debugger.steps(run_ids[0])[0], debugger.steps(run_ids[1])[3]
     page.goto(f"{site_root}/a/b/index.html#/session?id=visit%2F1&step={first.id}")
     expect(step_pane(page)).to_contain_text("Be brief.")

@@ -1,6 +1,6 @@
 /** A timeline is one run, or the runs of a session one after another. Most routes exist below both. */
 
-import { createContext, use } from "react";
+import { createContext } from "react";
 import { getWithPayloads, type Params, withParams } from "./client";
 import { useUntilChanged } from "./queries";
 import type { Run, Step } from "./types";
@@ -31,14 +31,4 @@ export function runOf({ runs }: Timeline, step: Pick<Step, "run_id">): Run {
 export function useOfTimeline<Answer>(timeline: Timeline, suffix: string, params: Params = {}) {
   const path = timelinePath(timeline, suffix, params);
   return useUntilChanged(timeline.runs, ["timeline", path], (signal) => getWithPayloads<Answer>(path, signal));
-}
-
-/** Gives links to steps, which stay in the shown timeline where the step is in it. */
-export function useStepLink(): (stepId: string, params?: Params) => string {
-  const shown = use(ShownTimeline);
-  return (step, params) => {
-    const runId = step.slice(0, 32);
-    if (shown?.runs.some((run) => run.id === runId)) return timelineLink(shown, { step, ...params });
-    return withParams(`/runs/${encodeURIComponent(runId)}`, { step, ...params });
-  };
 }

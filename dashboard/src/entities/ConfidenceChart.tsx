@@ -1,6 +1,5 @@
-import { Link } from "wouter";
-import { useStepLink } from "../api/timeline";
 import type { Step } from "../api/types";
+import { StepLink } from "../step/StepLink";
 import { oneLine } from "../ui/format";
 import type { EntityHistory } from "./queries";
 import { confidenceText } from "./words";
@@ -11,7 +10,6 @@ const LABEL_ROOM = 6;
 
 /** Confidence along the whole timeline. It holds until the next judgement, so the line goes in stairs. */
 export function ConfidenceChart({ history, steps }: { history: EntityHistory; steps: Map<string, Step> }) {
-  const stepLink = useStepLink();
   const own = history.events.filter((event) => event.entity_id === history.entity.id && event.to === null);
   const rated = own.flatMap(({ confidence, ...event }) => (confidence === null ? [] : { ...event, confidence }));
   if (rated.length === 0) return null;
@@ -43,16 +41,16 @@ export function ConfidenceChart({ history, steps }: { history: EntityHistory; st
             const next = rated[position + 1];
             const label = `${confidenceText(confidence)} at ${oneLine(steps.get(stepId)?.name ?? "a step")}`;
             return (
-              <Link
+              <StepLink
                 // biome-ignore lint/suspicious/noArrayIndexKey: one step may judge twice, and events do not move
                 key={position}
-                href={stepLink(stepId)}
+                to={stepId}
                 title={label}
                 aria-label={label}
                 style={{ left: `${across(index)}%`, top: `${down(confidence)}%` }}
               >
                 {(!next || across(next.index - index) > LABEL_ROOM) && <b>{confidenceText(confidence)}</b>}
-              </Link>
+              </StepLink>
             );
           })}
       </div>

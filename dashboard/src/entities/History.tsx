@@ -1,6 +1,5 @@
-import { Link } from "wouter";
-import { useStepLink } from "../api/timeline";
 import type { Step } from "../api/types";
+import { StepLink } from "../step/StepLink";
 import { StepIcon } from "../ui/Badges";
 import { oneLine } from "../ui/format";
 import { Paged } from "../ui/Paged";
@@ -14,7 +13,6 @@ type Props = { history: EntityHistory; steps: Map<string, Step>; moment: Moment 
 
 /** Each step that dealt with the entity, and what it did. */
 export function History({ history, steps, moment }: Props) {
-  const stepLink = useStepLink();
   const byStep = new Map(history.events.map(({ step_id }): [string, EntityEvent[]] => [step_id, []]));
   for (const event of history.events) byStep.get(event.step_id)?.push(event);
   const nameById = (id: string) => nameOf(moment.entities.get(id) ?? { id, label: null });
@@ -33,11 +31,11 @@ export function History({ history, steps, moment }: Props) {
           const step = steps.get(stepId);
           return (
             <article className="row">
-              <Link className="row entity-step" href={stepLink(stepId)}>
+              <StepLink className="row entity-step" to={stepId}>
                 {step && <StepIcon type={step.type} failed={step.status === "error"} />}
                 <strong className="clip">{oneLine(step?.name ?? "A step")}</strong>
                 {step?.agent && <span className="clip muted">{oneLine(step.agent)}</span>}
-              </Link>
+              </StepLink>
               <div className="row wrap grow">
                 <Paged items={events} size={MOST_EVENTS_OF_A_STEP}>
                   {(event) => (
@@ -50,9 +48,9 @@ export function History({ history, steps, moment }: Props) {
                   )}
                 </Paged>
               </div>
-              <Link href={stepLink(stepId, { view: "lineage" })} title="Where this step's values came from">
+              <StepLink to={stepId} params={{ view: "lineage" }} title="Where this step's values came from">
                 Lineage
-              </Link>
+              </StepLink>
             </article>
           );
         }}

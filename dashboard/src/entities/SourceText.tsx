@@ -1,8 +1,7 @@
-import { Link } from "wouter";
-import { useStepLink } from "../api/timeline";
 import { SourceLink } from "../lineage/Origin";
 import { MATCHES } from "../lineage/wording";
 import { LongText } from "../payload/LongText";
+import { StepLink } from "../step/StepLink";
 import { Callout } from "../ui/Callout";
 import { Paged } from "../ui/Paged";
 import type { EntityHistory } from "./queries";
@@ -10,7 +9,6 @@ import type { EntityHistory } from "./queries";
 /** The text that an entity stands on, and where that text first appeared. */
 export function SourceText({ history }: { history: EntityHistory }) {
   const { source_text: declared, source, inferred, events, entity } = history;
-  const stepLink = useStepLink();
   const proposal = events.find((event) => event.entity_id === entity.id && event.action === "proposed");
   const sought = inferred ? "id" : declared === null ? "label" : "text";
   const wasSought = proposal && (inferred || declared !== null || proposal.label !== null);
@@ -42,9 +40,9 @@ export function SourceText({ history }: { history: EntityHistory }) {
       {!source && wasSought && (
         <Callout tone="warning">
           Its {sought} was not found in any earlier message, tool result or document.{" "}
-          <Link href={stepLink(proposal.step_id, { view: "lineage" })}>
+          <StepLink to={proposal.step_id} params={{ view: "lineage" }}>
             See the lineage of the step that proposed it
-          </Link>
+          </StepLink>
           .
         </Callout>
       )}

@@ -1,18 +1,16 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import type { DiffRow } from "../api/types";
 import { rowId } from "../diff/lines";
+import { shownMs } from "../player/pace";
+import type { PlayerState } from "../player/usePlayer";
 import { useSelection } from "../run/useSelection";
-
-/** As in a run's replay: at speed 1 a step is shown for as long as it took, within these bounds. */
-const SHORTEST_MS = 400;
-const LONGEST_MS = 2000;
 
 export type PairPlayer = ReturnType<typeof usePairPlayer>;
 
 /** Moves through a diff's rows. It keeps its own time, so a recording with no server can use it. */
 export function usePairPlayer(rows: DiffRow[]) {
   const [stepId, select] = useSelection();
-  const [state, setState] = useState<"Paused" | "Playing" | "Ended">("Paused");
+  const [state, setState] = useState<PlayerState>("paused");
   const [speed, setSpeed] = useState(1);
   const found = rows.findIndex(({ a, b }) => stepId !== undefined && (a?.id === stepId || b?.id === stepId));
   const position = Math.max(0, found);
@@ -24,22 +22,23 @@ export function usePairPlayer(rows: DiffRow[]) {
   }
 
   function goTo(wanted: number) {
-    setState("Paused");
+    setState("paused");
     show(wanted);
   }
 
   function toggle() {
-    if (state !== "Playing" && isLast) show(0);
-    setState(state === "Playing" ? "Paused" : "Playing");
+    if (state !== "playing" && isLast) show(0);
+    setState(state === "playing" ? "paused" : "playing");
   }
 
-  const advance = useEffectEvent((from: number) => (isLast ? setState("Ended") : show(from + 1)));
+  const advance = useEffectEvent((from: number) => (isLast ? setState("ended") : show(from + 1)));
   const tookMs = Math.max(rows[position]?.a?.duration_ms ?? 0, rows[position]?.b?.duration_ms ?? 0);
   useEffect(() => {
-    if (state !== "Playing") return;
-    const timer = setTimeout(() => advance(position), Math.min(LONGEST_MS, Math.max(SHORTEST_MS, tookMs)) / speed);
+    if (state !== "playing") return;
+    const timer = setTimeout(() => advance(position), shownMs(tookMs, speed));
     return () => clearTimeout(timer);
   }, [state, position, tookMs, speed]);
 
-  return { position, state, speed, setSpeed, goTo, toggle };
+  const step = (action: "next" | "prev") => goTo(position + (action === "next" ? 1 : -1));
+  return { position, state, isPlaying: state === "playing", error: null, speed, setSpeed, step, goTo, toggle };
 }

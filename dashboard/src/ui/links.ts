@@ -5,7 +5,8 @@ import { type Params, withParams } from "../api/client";
 export const runsLink = (filters: Params = {}) => withParams("/", filters);
 export const runLink = (id: string, step?: string | null) => withParams(`/runs/${encodeURIComponent(id)}`, { step });
 /** A step's id begins with that of its run. */
-export const stepLink = (id: string) => runLink(id.slice(0, 32), id);
+export const stepLink = (id: string, params: Params = {}) =>
+  withParams(`/runs/${encodeURIComponent(id.slice(0, 32))}`, { step: id, ...params });
 export const diffLink = (a: string, b: string) => withParams("/diff", { a, b });
 export const nearestDiffLink = (b: string) => withParams("/diff", { b });
 export const searchLink = (params: Params) => withParams("/search", params);

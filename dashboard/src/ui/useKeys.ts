@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from "react";
+import { useEffectEvent, useLayoutEffect } from "react";
 
 const TYPING = "input:not([type=checkbox], [type=radio], [type=range]), textarea, select";
 
@@ -14,7 +14,8 @@ export function useKeys(actions: Record<string, () => void>): void {
     action();
   });
 
-  useEffect(() => {
+  // Before the paint, so that whatever can be seen already hears its keys.
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent) => onKey(event);
     document.addEventListener("keydown", listener);
     return () => document.removeEventListener("keydown", listener);

@@ -1,6 +1,7 @@
 /** A replay session in the page. It follows debug/replay/session.py, whose events it sends. */
 
 import type { Breakpoint, StateEvent, Step } from "../../api/types";
+import { shownMs } from "../../player/pace";
 import type { StepFile } from "./answers";
 import { expand, readFile } from "./files";
 
@@ -11,10 +12,6 @@ export type Control = {
   breakpoints?: Breakpoint[];
   plumbing?: boolean;
 };
-
-/** At speed 1 a step is shown for as long as it took, within these bounds. */
-const SHORTEST_MS = 400;
-const LONGEST_MS = 2000;
 
 export class LocalReplay {
   /** Each gets the events `step` and `state`. */
@@ -60,8 +57,8 @@ export class LocalReplay {
 
   async #play(turn: number): Promise<void> {
     while (turn === this.#turn) {
-      const shownMs = Math.min(Math.max(this.#steps[this.#position]?.duration_ms ?? 0, SHORTEST_MS), LONGEST_MS);
-      await new Promise((resolve) => setTimeout(resolve, shownMs / this.#speed));
+      const waitMs = shownMs(this.#steps[this.#position]?.duration_ms ?? 0, this.#speed);
+      await new Promise((resolve) => setTimeout(resolve, waitMs));
       const origin = this.#position;
       const next = this.#steps[origin + 1];
       // A text that cannot be read stops the play, where the step's pane says why.
