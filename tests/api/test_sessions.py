@@ -81,3 +81,10 @@ def test_a_session_is_there_as_soon_as_its_run_is_acknowledged(server, runs):
     for number in range(5):
         run_id = server.post("/api/ingest/run", {"agent": "quick", "session_id": f"quick {number}"})["run_id"]
         assert server.get(f"/api/sessions/quick%20{number}")["run_ids"] == [run_id]
+
+
+@pytest.mark.parametrize("session_id", ["flow/state", "flow/runs", "two\nlines"])
+def test_an_escaped_id_is_never_taken_for_a_route(server, session_id):
+    run_id, path = record(server, session_id, 9, "find"), f"/api/sessions/{quote(session_id, safe='')}"
+    assert server.get(path)["run_ids"] == [run_id]
+    assert server.get(f"{path}/state")["state"] == {"find": 9}

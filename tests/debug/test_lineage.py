@@ -64,6 +64,8 @@ def test_every_producer_tells_the_looked_up_amount_from_the_invented_one(debugge
         (59.9, "159.9 or 59.95 or 1.59.9", None),
         (599, "1,599 or 599,000 or 5990 or a599 or 599f3 or 599.5", None),
         (-12.5, "12.5", None),
+        (12.5, "a balance of -$12.50", "respelled"),
+        (1042, "order A-1042", "respelled"),
         (2, "for 2 nights", "short"),
         (2, "for two nights", "respelled"),
         ("A-1042", "order A-1042.", "same"),
@@ -221,3 +223,19 @@ def test_a_value_recalled_from_memory_names_the_model_that_first_said_it(debugge
     second = debugger.send(span(8, memory("search_memory")), span(9, tool("publish", {"figure": 3.85})))
     figure = last_tool(debugger, second)["figure"]
     assert (figure.source.kind, figure.first_said_by) == ("memory", debugger.steps(first)[0].id)
+
+
+@pytest.mark.parametrize(
+    ("start", "lasts", "is_source"), [(2, 1, True), (2, 0, True), (1.9995, 1, True), (1.9, 1, False)]
+)
+def test_a_result_that_ends_as_the_step_begins_is_a_source(debugger, start, lasts, is_source):
+    find = span(1, tool("find", {}, "XK-991"), lasts=1)
+    run_id = debugger.send(find, span(2, tool("use", {"id": "XK-991"}, "XK-991"), at=start, lasts=lasts))
+    value = last_tool(debugger, run_id)["id"]
+    assert (value.source and value.source.step_name, value.also_in) == ("find" if is_source else None, [])
+
+
+def test_a_sub_agents_task_is_a_source_for_its_tools(debugger):
+    helper = {"type": "sub_agent", "name": "helper", "step_id": "h", "input": {"task": "Close QQ-123"}}
+    close = {"type": "tool_call", "name": "close", "parent_id": "h", "input": {"id": "QQ-123"}}
+    assert last_tool(debugger, debugger.record(helper, close))["id"].source.step_name == "helper"

@@ -30,6 +30,7 @@ from agent_debugger.api.routes import (
     settings,
     understanding,
 )
+from agent_debugger.api.session_paths import KeepSessionIdsEscaped
 from agent_debugger.api.uploads import Uploads
 
 _ROUTES = [otlp, ingest, files, entrance, runs, debug, replay, settings, maintenance]
@@ -46,6 +47,7 @@ def create_app(backend: Backend, ports: Ports) -> FastAPI:
     def describe() -> Response:
         return answer(openapi_document())
 
+    app.add_middleware(KeepSessionIdsEscaped)
     if backend.config.dev:
         app.add_middleware(
             CORSMiddleware, allow_origins=DEV_ORIGINS, allow_methods=["*"], allow_headers=["*"], allow_credentials=True

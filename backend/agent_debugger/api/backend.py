@@ -78,7 +78,7 @@ class Backend:
         run = self.recordings.run(given_id)
         self._sweeper.erase(run, self.native.erase_run)
         self.follower.catch_up(run.id)
-        self.timelines.kept.forget(run.id)
+        self.timelines.forget(run.id)
         self.sides.kept.forget(run.id)
 
     def close(self) -> None:

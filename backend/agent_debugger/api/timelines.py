@@ -7,12 +7,10 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Depends, Request
 
 from agent_debugger.api.dependencies import TheBackend
+from agent_debugger.api.session_paths import SESSION_PATH
 from agent_debugger.debug.timelines import Timeline
 
 Route = TypeVar("Route", bound=Callable[..., Any])
-
-# A session's id is whatever the agent chose, slashes included.
-SESSION_PATH = "/sessions/{session_id:path}"
 
 
 def on_timelines(router: APIRouter, method: str, suffix: str, **options: Any) -> Callable[[Route], Route]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from agent_debugger.debug.accesses import reads_of, writes_of
+from agent_debugger.debug.pairs import Pairs
 from agent_debugger.debug.story import Scene, Story
 from agent_debugger.model import ids
 from agent_debugger.model.causes import Cause, Causes, Relation
@@ -38,8 +39,10 @@ def causes_of(runs: Runs, story: Story, scene: Scene) -> Causes:
     if step.id == edges.opening_id:
         into = [_Edge(each, step.id, "sub_agent_run") for each in runs.steps_linking(step.run_id, MAX_CAUSES)] + into
     out += _into_other_runs(runs, step, edges.stands_for(step.id))
-    steps = _steps(runs, story, [edge.cause for edge in into[:MAX_CAUSES]] + [edge.effect for edge in out[:MAX_CAUSES]])
-    caused_by = [Cause(edge.cause, steps.get(edge.cause), *edge[2:]) for edge in into[:MAX_CAUSES]]
+    is_cut = max(len(into), len(out)) > MAX_CAUSES
+    into, out = into[:MAX_CAUSES], out[:MAX_CAUSES]
+    steps = _steps(runs, story, [edge.cause for edge in into] + [edge.effect for edge in out])
+    caused_by = [Cause(edge.cause, steps.get(edge.cause), edge.relation, edge.attribution) for edge in into]
     cost, tokens = edges.totals[step.id]
     return Causes(
         agent=story.agent_of(scene),
@@ -48,10 +51,10 @@ def causes_of(runs: Runs, story: Story, scene: Scene) -> Causes:
         total_cost_usd=cost and round(cost, 12),
         total_tokens=tokens,
         caused_by=caused_by,
-        caused=[Cause(edge.effect, steps.get(edge.effect), *edge[2:]) for edge in out[:MAX_CAUSES]],
+        caused=[Cause(edge.effect, steps.get(edge.effect), edge.relation, edge.attribution) for edge in out],
         reads=reads_of(scene),
         writes=writes_of(scene),
-        warnings=[_CUT] if max(len(into), len(out)) > MAX_CAUSES else [],
+        warnings=[_CUT] if is_cut else [],
     )
 
 
@@ -63,6 +66,7 @@ class _Edges:
         self.out_of: dict[str, list[_Edge]] = {}
         self.totals = _totals(story)
         self._story = story
+        self._pairs = story.derived(Pairs)
         self._asked: dict[str, list[Scene]] = {}
         self._shown_parents: dict[str | None, str | None] = {}
         self._last_child: dict[str | None, str] = {}
@@ -92,14 +96,21 @@ class _Edges:
             self._last_child[parent] = step.id
         if above := step.parent_id if step.plumbing else parent:
             edges.append(_Edge(above, step.id, "parent"))
-        self.into[step.id] = list({edge.cause: edge for edge in reversed(edges)}.values())[::-1]
+        most_telling: dict[str, _Edge] = {}
+        for edge in edges:
+            most_telling.setdefault(edge.cause, edge)
+        self.into[step.id] = list(most_telling.values())
         for edge in self.into[step.id]:
             self.out_of.setdefault(edge.cause, []).append(edge)
 
     def _by_messages(self, scene: Scene) -> Iterator[_Edge]:
         sources, step_id = scene.row.sources, scene.step.id
+        if asker := self._pairs.asker_of(scene):
+            self._asked.setdefault(asker, []).append(scene)
+        if call := self._pairs.call_of.get(step_id):
+            is_inside = scene.step.parent_id == call.step.id
+            yield _Edge(call.step.id, step_id, "tool_call", "exact" if is_inside else "heuristic")
         if sources.asked_by:
-            self._asked.setdefault(sources.asked_by, []).append(scene)
             yield _Edge(sources.asked_by, step_id, "tool_call", "exact" if sources.asked_by_id else "heuristic")
         for tool in self._asked.get(sources.previous_call_id or "", ()):
             answered = tool.row.sources.answered_in

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -41,6 +42,17 @@ class Scene:
     @property
     def step(self) -> Step:
         return self.row.step
+
+    @property
+    def result(self) -> Any:
+        """Some agents send a `tool_result` with the result as its input."""
+        return self.input if self.output is None and self.step.type == "tool_result" else self.output
+
+    @property
+    def ended_at(self) -> datetime | None:
+        if self.step.started_at is None or self.step.status == "running":
+            return None
+        return self.step.started_at + timedelta(milliseconds=self.step.duration_ms or 0)
 
 
 @dataclass

@@ -36,7 +36,7 @@ class Timelines:
     def __init__(self, recordings: Recordings) -> None:
         self.recordings = recordings
         self._runs = recordings.store.runs
-        self.kept = Kept(self._read, lambda story: sum(scene.size for scene in story.scenes), _KEPT_BYTES)
+        self._kept = Kept(self._read, lambda story: sum(scene.size for scene in story.scenes), _KEPT_BYTES)
 
     def session(self, session_id: str) -> Session:
         self.recordings.catch_up_if_close()
@@ -91,7 +91,10 @@ class Timelines:
         return [self.story(each) for each in earlier[-limit:]]
 
     def story(self, run: Run) -> Story:
-        return self.kept.of(run)
+        return self._kept.of(run)
+
+    def forget(self, run_id: str) -> None:
+        self._kept.forget(run_id)
 
     def scene(self, step_id: str) -> tuple[Story, Scene]:
         step = self.recordings.step_row(step_id).step

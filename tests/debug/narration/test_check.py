@@ -37,6 +37,9 @@ RETURNED_ERROR = action("lookup_order", {"id": 7}, "Error: order not found")
         (REFUND, "It successfully issued a refund of $59.90, due in 1,200 days."),
         (REFUND, 'Using `issue_refund` with {"order_id": "A-1042"}, the agent paid back "59.90" without errors.'),
         (REFUND, "The agent's call of issue_refund gave twelve hundred days, and didn't fail."),
+        (REFUND, "Afterwards, the Assistant called issue_refund. Subsequently it got R-77."),
+        (MOVE, "Moves report.txt with move_file."),
+        (MOVE, "Calls move_file."),
         (REFUSED, "The agent tried issue_refund with 599, which failed."),
         (REFUSED, "The call of issue_refund failed because it would have exceeded what was paid."),
         (REFUSED, "The call of 'issue_refund' did not succeed."),
@@ -57,6 +60,7 @@ def test_the_truth_passes(step, sentence):
 @pytest.mark.parametrize(
     ("step", "sentence", "reason"),
     [
+        (REFUND, "James called issue_refund.", "“James” is not"),
         (REFUND, "The agent called issue_refund with 599.0.", "“599.0” is not"),
         (REFUND, "The agent called issue_refund with 59.", "“59” is not"),
         (REFUND, "The agent called issue_refund with “59”.", "“59” is not"),

@@ -8,7 +8,7 @@ from agent_debugger.api.answers import answer
 from agent_debugger.api.dependencies import Filters, Limit, Offset, TheBackend, needs
 from agent_debugger.api.router import Router
 from agent_debugger.api.routes.runs import MAX_RUNS_PER_PAGE, MAX_STEPS_PER_PAGE, StepPage
-from agent_debugger.api.timelines import SESSION_PATH
+from agent_debugger.api.session_paths import SESSION_PATH
 from agent_debugger.debug.search import narrowed
 from agent_debugger.model.sessions import Session
 from agent_debugger.store.protocols import RunPage, SessionPage

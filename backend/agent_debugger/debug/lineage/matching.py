@@ -17,6 +17,11 @@ PROSE_WORDS = 8
 _SHARED_WORDS = 0.7
 _LONGEST_PATTERN = 2000
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,39})(?:\.\d{1,40})?")
+# Each is tried just after a number's first character.
+_NUMBER_STARTS = r"(?<![0-9A-Za-z_].)(?<!\d\..)(?<!\d,\d(?=\d\d\b))"
+_NO_HYPHEN = r"(?<!-.)(?<!-[$€£].)"
+
+_NUMBER_ENDS = r"(?![A-Za-z]*\d|\.\d|,\d{3}\b)"
 _DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)(?:[T ].*)?")
 _SMALL_NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 
@@ -46,20 +51,22 @@ def ways_to_find(value: Any, key: str) -> list[Way]:
 
 
 def _for_number(text: str, key: str) -> list[Way]:
-    """59.9 is also 59.90 and $59.9, but not 159.9 or 59.95."""
+    """59.9 is also 59.90 and $59.9, but not 159.9 or 59.95. After a hyphen it may be negative, or part of a code."""
     whole, _, fraction = text.removeprefix("-").partition(".")
     fraction = fraction.rstrip("0")
-    digits = f"{int(whole):,}".replace(",", ",?") + (rf"\.{fraction}0*" if fraction else r"(?:\.0+)?")
-    sign = r"-\W?" if text.startswith("-") else ""
-    pattern = rf"(?<![0-9A-Za-z_])(?<!\d\.)(?<!\d,(?=\d{{3}}\b)){sign}{digits}(?![A-Za-z]*\d|\.\d|,\d{{3}}\b)"
-    anywhere = _by_pattern(pattern, whole[-3:])
-    if fraction:
-        with_comma = _by_pattern(pattern.replace(rf"\.{fraction}0*", f",{fraction}0*"), whole[-3:])
-        return [Way("same", anywhere), Way("respelled", with_comma)]
-    if len(whole) > 2:
-        return [Way("same", anywhere)]
-    ways = [Way("short", _by_pattern(rf"(?<=\b{re.escape(key)}: ){pattern}", key))] if key else []
-    ways.append(Way("short", anywhere))
+    digits = f"{int(whole):,}".replace(",", ",?")
+    opening, rest = ("-", rf"\W?{digits}") if text.startswith("-") else (digits[0], digits[1:])
+
+    def finder(before: str = "", point: str = r"\.") -> Callable[[Passage], Place | None]:
+        """A pattern that opens with a plain character is searched for many times faster, so it looks back after it."""
+        decimals = f"{point}{fraction}0*" if fraction else r"(?:\.0+)?"
+        return _by_pattern(f"{opening}{before}{_NUMBER_STARTS}{rest}{decimals}{_NUMBER_ENDS}", whole[-3:])
+
+    if fraction or len(whole) > 2:
+        ways = [Way("same", finder(_NO_HYPHEN)), Way("respelled", finder())]
+        return [*ways, Way("respelled", finder(point=","))] if fraction else ways
+    ways = [Way("short", finder(rf"(?<=\b{re.escape(key)}: .)"))] if key else []
+    ways.append(Way("short", finder()))
     if int(whole) < len(_SMALL_NUMBERS):
         ways.append(Way("respelled", _in_a_row([_SMALL_NUMBERS[int(whole)]])))
     return ways

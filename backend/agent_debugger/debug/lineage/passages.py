@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Any
 
 from agent_debugger.debug.diff.changes import path_to
+from agent_debugger.debug.pairs import Pairs
 from agent_debugger.debug.story import Scene, Story
 from agent_debugger.index.facts import tool_calls
 from agent_debugger.model.json_values import MAX_DEPTH, as_text, decoded
@@ -42,8 +43,12 @@ class Passage:
         return f" {' '.join(fold(self.text).split())} "
 
     def path_at(self, position: int) -> str | None:
-        ends = list(accumulate(len(line) + 1 for _, line in self._lines))
-        return self._lines[min(bisect_right(ends, position), len(ends) - 1)][0] or None
+        line = min(bisect_right(self._line_ends, position), len(self._lines) - 1)
+        return self._lines[line][0] or None
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return list(accumulate(len(line) + 1 for _, line in self._lines))
 
     @cached_property
     def _lines(self) -> list[tuple[str, str]]:
@@ -78,13 +83,14 @@ def _lines(value: Any, path: str, key: str, depth: int) -> Iterator[tuple[str, s
 
 
 def passages_of(story: Story) -> list[Passage]:
-    above_a_call = _above_a_call(story)
+    above_a_call, call_of = _above_a_call(story), story.derived(Pairs).call_of
     passages: list[Passage] = []
     for scene in story.scenes:
         if scene.step.type == "llm_call":
             passages += _of_model_call(scene, story)
         elif not scene.step.plumbing:
-            passages += _of_exchange(scene, relays=scene.step.id in above_a_call)
+            asked = call_of.get(scene.step.id, scene).input
+            passages += _of_exchange(scene, asked, relays=scene.step.id in above_a_call)
     passages.sort(key=lambda passage: passage.at)
     # The request of an agent whose calls recorded no messages, or that has no calls at all.
     if story.scenes and story.run.request and not (story.calls and story.calls[0].has_context):
@@ -102,14 +108,15 @@ def _above_a_call(story: Story) -> set[str]:
     return found
 
 
-def _of_exchange(scene: Scene, relays: bool) -> Iterator[Passage]:
+def _of_exchange(scene: Scene, asked: Any, relays: bool) -> Iterator[Passage]:
     row, kind = scene.row, _kind(scene)
-    if kind == "event" and scene.input is not None:
+    # Where a sub-agent has model calls, their messages hold its task.
+    if scene.input is not None and (kind == "event" or (kind == "sub_agent" and not relays)):
         yield Passage(row.begins, scene, kind, scene.input, relays=True)
     relays = relays or kind in ("sub_agent", "event", "memory")
-    for value in (scene.output, scene.step.error):
+    for value in (scene.result, scene.step.error):
         if value is not None:
-            yield Passage(row.settles, scene, kind, value, asked=scene.input, relays=relays)
+            yield Passage(row.settles, scene, kind, value, asked=asked, relays=relays)
 
 
 def _kind(scene: Scene) -> SourceKind:

@@ -1,15 +1,16 @@
 """Finds the first passage that holds a value, passing over those that only repeat what a model said."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Any
 
 from agent_debugger.debug.lineage.facts import facts_in
 from agent_debugger.debug.lineage.matching import PROSE_WORDS, Place, Way, ways_to_find
 from agent_debugger.debug.lineage.passages import Passage, passages_of
-from agent_debugger.debug.story import Story
+from agent_debugger.debug.story import Scene, Story
 from agent_debugger.model.json_values import as_text, decoded
 from agent_debugger.model.lineage import Source, TracedValue, Verdict
 from agent_debugger.model.search import SnippetPart
@@ -30,11 +31,19 @@ Found = tuple[Passage, Place]
 class Tracer:
     """The session's earlier runs are searched only for what came with this run's history or memory."""
 
-    def __init__(self, story: Story, earlier: Callable[[], list[Story]], always_look_back: bool = False) -> None:
+    def __init__(
+        self,
+        story: Story,
+        earlier: Callable[[], list[Story]],
+        always_look_back: bool = False,
+        tool: Scene | None = None,
+    ) -> None:
+        """The values are those of `tool`, whose own result is no source for them."""
         self._story = story
         self._read_earlier = earlier
         self._parts_left = MAX_PARTS
-        self._passages = story.derived(passages_of)
+        passages = story.derived(passages_of)
+        self._passages = [each for each in passages if each.scene is not tool or each.kind == "user_message"]
         settings = story.calls[0].settings if story.calls else {}
         self._has_unseen_history = bool(settings.get("previous_response_id") or settings.get("conversation"))
         self._looks_back = always_look_back or self._has_unseen_history
@@ -60,9 +69,8 @@ class Tracer:
             return TracedValue(path=path, value=value, verdict="trivial")
         key = _LAST_KEY.search(path[-100:])
         ways = ways_to_find(value, key[1] if key else "")
-        passages = list(takewhile(lambda passage: passage.at <= max(until, said_until or 0), self._passages))
-        said = _first_said(passages, ways)
-        sources = self._sources([each for each in passages if each.at <= until], ways, said)
+        said = _first_said(self._up_to(max(until, said_until or 0)), ways)
+        sources = self._sources(self._up_to(until), ways, said)
         if sources and sources[0].kind == "memory":
             said = _first_said(self._earlier, ways) or said
         return TracedValue(
@@ -84,6 +92,9 @@ class Tracer:
     @cached_property
     def _earlier(self) -> list[Passage]:
         return [passage for story in self._read_earlier() for passage in story.derived(passages_of)]
+
+    def _up_to(self, time: int) -> list[Passage]:
+        return self._passages[: bisect_right(self._passages, time, key=lambda passage: passage.at)]
 
     def _sources(self, passages: list[Passage], ways: list[Way], said: Passage | None) -> list[Source]:
         for way in ways:

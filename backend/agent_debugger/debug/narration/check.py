@@ -20,10 +20,12 @@ from agent_debugger.model.json_values import leaves
 
 _ORDINARY = re.compile(r"(?:e\.g|i\.e|and/or|[a-z]+(?:-[a-z]+)*)")
 # Capitals that name nobody.
-_COMMON = re.compile(r"I|AI|API|IDs?|JSON|LLM|OK|URL|Agent|Model|Tool|Error|True|False|None")
+_COMMON = re.compile(r"I|AI|API|IDs?|JSON|LLM|OK|URL|Agent|Assistant|User|Model|Tool|Error|True|False|None")
 _OPENERS = re.compile(
     r"(?i:the|an?|it|its|this|that|there|they|then|next|now|first|finally|after|before|when|while|with|in|on|at|as|to"
-    r"|for|from|but|and|so|no|here|however|step|[a-z]{2,}(?:ed|ing|fully|tely))"
+    r"|for|from|but|and|so|no|here|however|step|we|via|by|upon|once|later|afterwards?|again|also|meanwhile|lastly"
+    r"|ran|got|made|sent|told|said|wrote|found|(?:call|use|run|invoke|execute|ask|answer|return|get)s|replies|tries"
+    r"|[a-z]{2,}(?:ed|ing|fully|tely|ently|ially|ually))"
 )
 
 
@@ -65,9 +67,15 @@ def _inventions(text: str, evidence: Evidence) -> Iterator[str]:
     for match in terms_in(text):
         term = match[0]
         opens = text[: match.start()].rstrip()[-1:] in ("", ".", "!", "?", ":", "§")
-        is_prose = _ORDINARY.fullmatch(term) or _COMMON.fullmatch(term) or (opens and _OPENERS.fullmatch(term))
+        is_prose = _ORDINARY.fullmatch(term) or _COMMON.fullmatch(term) or (opens and _is_opener(term, evidence))
         if (not is_prose or term in EXAMPLE_WORDS) and not evidence.has(term):
             yield term
     for phrase, number in numbers_in_words(text):
         if not evidence.has(str(number)) and not all(evidence.has(word) for word in re.split("[- ]", phrase)):
             yield phrase
+
+
+def _is_opener(term: str, evidence: Evidence) -> bool:
+    """A word that has its capital only from its place, such as "Reads" for read_file."""
+    is_own_verb = term.isalpha() and term.endswith("s") and evidence.has(term[:-1])
+    return is_own_verb or bool(_OPENERS.fullmatch(term))

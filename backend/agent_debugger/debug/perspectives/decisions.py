@@ -27,15 +27,14 @@ def _declares_a_decision(scene: Scene) -> bool:
 
 def _decision(scene: Scene) -> Decision:
     called = {call.name for call in tool_calls(scene.replies)}
+    unused = [tool.name for tool in scene.tools if scene.replies and tool.name not in called]
     decision = Decision(
         step_id=scene.step.id,
         reasoning=None,
         reasoning_from=None,
         confidence=scene.decision.get("confidence"),
         alternatives=[_alternative(each) for each in sequence(scene.decision.get("alternatives"))],
-        unused_tools=[tool.name for tool in scene.tools if scene.replies and tool.name not in called][
-            :MAX_UNUSED_TOOLS
-        ],
+        unused_tools=unused[:MAX_UNUSED_TOOLS],
     )
     parts = [part for message in scene.replies for part in message.parts]
     if reasoning := scene.decision.get("reasoning"):

@@ -37,9 +37,8 @@ def _turns(story: Story) -> Iterator[Turn]:
         )
     asked_at = run.started_at
     for answered, asked in _later_requests(story):
-        step = answered.step
-        at = step.started_at + timedelta(milliseconds=step.duration_ms or 0) if step.started_at else None
-        yield _inferred(step, "assistant", final_text(answered.replies), at, _between(asked_at, at))
+        at = answered.ended_at
+        yield _inferred(answered.step, "assistant", final_text(answered.replies), at, _between(asked_at, at))
         asked_at = asked.step.started_at
         yield _inferred(asked.step, "user", last_request(asked.received), asked_at)
 

@@ -1,11 +1,12 @@
 """The state at a step's end or at a time, and how it differs from the step before."""
 
 from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import lru_cache
 from itertools import islice, takewhile
 
 from agent_debugger.debug.diff.changes import changes_between
+from agent_debugger.debug.pairs import Pairs
 from agent_debugger.debug.recordings import Recordings
 from agent_debugger.debug.state.world import Moment, World
 from agent_debugger.debug.story import Scene, Story
@@ -39,7 +40,7 @@ def states(recordings: Recordings, stories: list[Story], is_wanted: Callable[[Sc
     for story, scene in _by_ending(stories):
         agent, has_calls = story.agent_of(scene), has_calls or scene.step.type == "llm_call"
         before = world.moment(agent) if is_wanted(scene) else None
-        world.take(scene, agent)
+        world.take(scene, agent, story.derived(Pairs))
         if before:
             state = _state(scene, before, world.moment(agent), conversations)
             state.changed.since_step_id = previous.step.id if previous else None
@@ -69,21 +70,19 @@ class _Conversations:
 
 def _response(asker: Scene, tool: Scene) -> Part:
     asked, step = tool.row.sources.asked_in, tool.step
-    call_ids = [call.id for call in tool_calls(asker.replies)]
-    call_id = call_ids[asked.position] if asked and asked.position < len(call_ids) else None
-    return ToolResponse(
-        call_id, step.error if tool.output is None else tool.output, step.name, bool(step.error) or None
-    )
+    calls = tool_calls(asker.replies)
+    meant = calls[asked.position : asked.position + 1] if asked else [call for call in calls if call.name == step.name]
+    response = step.error if tool.result is None else tool.result
+    return ToolResponse(meant[0].id if len(meant) == 1 else None, response, step.name, bool(step.error) or None)
 
 
 def _state(scene: Scene, before: Moment, now: Moment, conversations: _Conversations) -> State:
     step, conversation = scene.step, conversations.at(now)
-    has_end = step.started_at and step.status != "running"
     changed = _changes(before, now)
     changed.messages_from = _first_new(conversations.at(before), conversation)
     return State(
         step_id=step.id,
-        at=step.started_at + timedelta(milliseconds=step.duration_ms or 0) if step.started_at and has_end else None,
+        at=scene.ended_at,
         state=now.state,
         state_of=now.state_of,
         call_id=now.call.step.id if now.call else None,

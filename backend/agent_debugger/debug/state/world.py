@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent_debugger.debug.entities.events import Graph
+from agent_debugger.debug.pairs import Pairs
 from agent_debugger.debug.state.memory import Records, remember
 from agent_debugger.debug.story import Scene
 from agent_debugger.model.entities import Entity, Link
@@ -34,11 +35,11 @@ class World:
         self._graph = Graph()
         self._memory: Records = {}
 
-    def take(self, scene: Scene, agent: str | None) -> None:
+    def take(self, scene: Scene, agent: str | None, pairs: Pairs) -> None:
         """Steps are taken in the order in which they ended."""
         if scene.step.type == "llm_call" and scene.has_context:
             self._calls[agent] = self._last_call = scene
-        elif asker := scene.row.sources.asked_by:
+        elif asker := pairs.asker_of(scene):
             self._results.setdefault(asker, []).append(scene)
         if "state" in scene.decision:
             self._states[agent], self._last_changed = scene.decision["state"], agent
