@@ -24,12 +24,14 @@ def beats(page):
 
 
 def test_the_caption_follows_the_step_is_read_out_and_can_be_switched_off(page, server):
-    open_run(page, server, server.record([tool("read_file"), tool("move_file", input={"to": "<b>b.txt</b>"})]))
+    run_id = server.record([tool("read_file"), tool("move_file", input={"to": "<b>b.txt</b>"})])
+    open_run(page, server, run_id)
     caption = page.get_by_role("region", name="Caption")
     page.keyboard.press("j")
     expect(caption.locator("[aria-live]")).to_have_text("The agent called move_file with to “<b>b.txt</b>”.")
     page.keyboard.press("d")
     expect(caption).to_be_hidden()
+    page.wait_for_url(f"**step={server.steps(run_id)[1]['id']}")
     page.reload()
     expect(step_pane(page)).to_contain_text("Arguments")
     expect(caption).to_be_hidden()
@@ -63,7 +65,9 @@ def test_the_model_is_asked_only_on_request_and_its_lie_is_flagged(page, server,
     assert_accessible(page)
 
     page.keyboard.press("End")
-    expect(beats(page).and_(page.locator("[aria-selected=true]"))).to_contain_text("302")
+    last = beats(page).and_(page.locator("[aria-selected=true]"))
+    expect(last).to_contain_text("302")
+    expect(last).to_be_in_viewport(ratio=0.9)
     assert beats(page).count() < 60
 
 

@@ -193,6 +193,20 @@ def test_a_phrase_is_selected_or_typed_and_followed_back(page, server):
     expect(step_pane(page).locator("mark")).to_have_text("arrived torn")
 
 
+def test_a_hung_run_opens_on_its_running_step_whose_sum_is_traced_in_parts(page, server):
+    run_id = server.post("/api/ingest/run", {"agent": "stuck"})["run_id"]
+    call = {"id": "c1", "type": "function", "function": {"name": "add", "arguments": '{"sum": "1200 + 350"}'}}
+    asked = model_call(("user", "I paid $1,200 and then $350."))
+    asked["output"] = {"role": "assistant", "tool_calls": [call]}
+    hung = {"type": "tool_call", "name": "add", "input": {"sum": "1200 + 350"}}
+    hung["metadata"] = {"agent_debugger.pending": True}
+    server.post("/api/ingest/steps", {"steps": [step | {"run_id": run_id} for step in (asked, hung)]})
+    page.goto(f"{server.url}/runs/{run_id}?perspective=user&view=lineage")
+    expect(step_pane(page)).to_contain_text("running since")
+    expect(region(page, "User perspective")).to_contain_text("No answer since")
+    expect(step_pane(page).locator(".trail .trail > header")).to_have_text(["1200", "350"])
+
+
 def test_every_tab_fits_a_narrow_window_and_the_graph_outlasts_a_step(page, trip):
     page.set_viewport_size({"width": 900, "height": 800})
     page.goto(f"{trip}&view=entities")

@@ -36,7 +36,7 @@ const RECORDED_FIELDS = new Set([
   "value",
 ]);
 
-export function isExactNumber(value: unknown): value is ExactNumber {
+function isExactNumber(value: unknown): value is ExactNumber {
   return JSON.isRawJSON?.(value) ?? false;
 }
 

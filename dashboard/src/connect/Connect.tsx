@@ -19,6 +19,12 @@ export function Connect() {
     <div className="stack">
       <Choice label="Way in" options={ways.map(({ name }) => [name, name])} value={way.name} onChange={setChosen} />
       <Command code={way.code} />
+      {way.python && (
+        <>
+          <p>Then, at the top of your agent:</p>
+          <Command code={way.python} label="Copy the Python" />
+        </>
+      )}
       <p className="muted">{way.note}</p>
       {(admin_token_required || ingest_token_required) && (
         <Callout tone="info">

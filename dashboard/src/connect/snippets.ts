@@ -2,7 +2,7 @@
 
 import type { ServerInfo } from "../api/types";
 
-export type Snippet = { name: string; note: string; code: string };
+export type Snippet = { name: string; note: string; code: string; python?: string };
 
 const CAPTURE = "export OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY";
 
@@ -20,12 +20,9 @@ function python(base: string, needsToken: boolean): Snippet {
     "pip install ./exporter  # in a clone of agent-debugger",
     `export AGENT_DEBUGGER_URL=${base}`,
     ...(needsToken ? ['export AGENT_INGEST_TOKEN="$TOKEN"'] : []),
-    "# At the top of your agent:",
-    "#   from agent_debugger_exporter import setup",
-    "#   setup()",
   ];
-  const note = "Our exporter shows steps while they run, and loses nothing while this server is down.";
-  return { name: "Python", note, code: lines.join("\n") };
+  const note = "The exporter shows steps while they run, and loses nothing while this server is down.";
+  return { name: "Python", note, code: lines.join("\n"), python: "from agent_debugger_exporter import setup\nsetup()" };
 }
 
 function otlp(name: string, protocol: string, endpoint: string, needsToken: boolean): Snippet {

@@ -3,7 +3,7 @@ import { IconButton } from "../ui/IconButton";
 import { setParams, useParams } from "../ui/useParams";
 import { type Layout, NODE, type Point } from "./shape";
 
-const READABLE = 0.7;
+const READABLE = 0.65;
 const UNREADABLE = 0.35;
 const SMALLEST = 0.02;
 const LARGEST = 2;

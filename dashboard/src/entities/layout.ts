@@ -3,7 +3,7 @@
 import { Graph, layout } from "@dagrejs/dagre";
 import { type Edge, edgeKey, type Layout, NODE, type Point, type Route, type Shape } from "./shape";
 
-const MARGIN = 24;
+const MARGIN = 20;
 const GAP = 30;
 const LABEL = { width: 76, height: 14, labelpos: "c" };
 const BEND = { width: 44, height: 1, labelpos: "c" };
@@ -65,7 +65,7 @@ function layOutGroup({ slots, edges, tree }: Group, routesAll: boolean): Layout 
   // The library keeps nodes as the keys of an object, where a recorded id such as `__proto__` would not do.
   const names = new Map(slots.map((slot, position) => [slot, `n${position}`]));
   const ends = ({ from, to }: Edge) => [names.get(from) ?? "", names.get(to) ?? ""] as const;
-  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 22, ranksep: 36, edgesep: 14 });
+  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 22, ranksep: 30, edgesep: 14 });
   for (const name of names.values()) graph.setNode(name, { ...NODE });
   for (const edge of routesAll ? edges : tree) {
     if (edge.from !== edge.to) graph.setEdge(...ends(edge), { ...(edge.hasLabel ? LABEL : BEND) });

@@ -6,7 +6,7 @@ import type { EntityGraph } from "./queries";
 
 export const MAX_DRAWN_ENTITIES = 500;
 export const MAX_DRAWN_LINKS = 1000;
-export const NODE = { width: 164, height: 46 };
+export const NODE = { width: 156, height: 46 };
 
 /** A slot is a place in the drawing. It is an entity's id, unless two runs share the drawing. */
 export type SlotOf = (entityId: string) => string;

@@ -51,7 +51,7 @@ function Trail({ run, stepId, traced }: { run: Run; stepId: string; traced: Trac
         </p>
       )}
       <Paged items={flaggedFirst(traced.parts)} size={10}>
-        {(part) => <Trail run={run} stepId={stepId} traced={part} />}
+        {(part) => <Trail run={run} stepId={stepId} traced={{ ...part, path: "" }} />}
       </Paged>
       {traced.also_in.length > 0 && (
         <details>

@@ -1,8 +1,9 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, useEffect, useMemo, useRef } from "react";
+import { type KeyboardEvent, useMemo, useRef } from "react";
 import type { Step } from "../api/types";
 import { StepIcon } from "../ui/Badges";
 import { count, oneLine } from "../ui/format";
+import { useFollowing } from "../ui/useFollowing";
 import { useKeys } from "../ui/useKeys";
 import type { Beat } from "./queries";
 import { Sentence } from "./Sentence";
@@ -24,7 +25,7 @@ export function BeatList({ beats, steps, selected, onSelect }: Props) {
     scrollPaddingStart: USUAL_HEIGHT,
     scrollPaddingEnd: USUAL_HEIGHT,
   });
-  useEffect(() => list.scrollToIndex(position), [list, position]);
+  useFollowing(list, position);
 
   function goTo(place: number) {
     const step = steps[place];

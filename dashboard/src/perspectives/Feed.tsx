@@ -1,5 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useRef } from "react";
+import { useFollowing } from "../ui/useFollowing";
 
 type Props<Item> = {
   label: string;
@@ -21,7 +22,7 @@ export function Feed<Item>({ label, items, current, children }: Props<Item>) {
     paddingStart: 6,
     paddingEnd: 12,
   });
-  useEffect(() => list.scrollToIndex(Math.max(0, current)), [list, current]);
+  useFollowing(list, Math.max(0, current));
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it

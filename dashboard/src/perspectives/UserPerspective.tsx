@@ -1,7 +1,7 @@
 import { useOfTimeline } from "../api/timeline";
 import type { Answer, Step } from "../api/types";
 import { Prose } from "../payload/Prose";
-import { duration, plural } from "../ui/format";
+import { duration, moment, plural } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { Empty, Pending } from "../ui/States";
 import { Feed } from "./Feed";
@@ -51,7 +51,11 @@ export function UserPerspective({ timeline, byId, selected, onSelect }: Perspect
                 <Prose text={turn.text} />
               </div>
             </div>
-            {place === current && turn.role === "user" && <Waiting since={turn} selected={selected} />}
+            {place === current && turn.role === "user" && (
+              <p className="row muted user-aside">
+                <Icon name="clock" /> {waitOf(turn, selected)}
+              </p>
+            )}
           </>
         )}
       </Feed>
@@ -59,13 +63,10 @@ export function UserPerspective({ timeline, byId, selected, onSelect }: Perspect
   );
 }
 
-function Waiting({ since, selected }: { since: Turn; selected: Step }) {
+function waitOf(since: Turn, selected: Step): string {
+  if (selected.status === "running" && since.at) return `No answer since ${moment(since.at)}`;
   // A sub-agent ends only after the steps inside it, which are still to be played.
   const taken = selected.type === "sub_agent" || selected.plumbing ? 0 : (selected.duration_ms ?? 0);
   const waited = Date.parse(selected.started_at ?? "") + taken - Date.parse(since.at ?? "");
-  return (
-    <p className="row muted user-aside">
-      <Icon name="clock" /> {waited >= 0 ? `Waiting for ${duration(waited)} so far` : "Waiting"}
-    </p>
-  );
+  return waited >= 0 ? `Waiting for ${duration(waited)} so far` : "Waiting";
 }

@@ -26,7 +26,7 @@ import { StoryLine } from "./StoryLine";
 const NEAREST = "Compare with the nearest passing run";
 
 export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error | null }) {
-  const [dialog, setDialog] = useState<"compare" | "details" | "delete" | null>(null);
+  const [dialog, setDialog] = useState<"details" | "delete" | null>(null);
   const close = () => setDialog(null);
   const timeline = timelineOf(run);
   const { step } = useParams();
@@ -40,7 +40,7 @@ export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error
         <Mishaps run={run} />
         <span className="muted mono if-wide">{shortId(run.id)}</span>
         <span className="push" />
-        {!IS_RECORDING && <Comparisons run={run} onChoose={() => setDialog("compare")} />}
+        {!IS_RECORDING && <NearestLink run={run} />}
         <ReviewButtons timeline={timeline} />
         <ExportButton timeline={timeline} />
         <IconButton icon="info" label="About this run" shortcut="i" onClick={() => setDialog("details")} />
@@ -60,6 +60,7 @@ export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error
       <RunWarnings run={run} />
       <Stale error={staleBecause} />
       <Levels timeline={timeline}>
+        {!IS_RECORDING && <CompareButton run={run} />}
         {run.session_id && !IS_RECORDING && (
           <Link className="button quiet small" href={sessionLink(run.session_id, { step })}>
             <span className="clip">In session {oneLine(run.session_id)}</span>
@@ -67,32 +68,44 @@ export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error
         )}
         <RecentLink agent={run.agent} />
       </Levels>
-      {dialog === "compare" && <CompareWith run={run} onClose={close} />}
       {dialog === "details" && <RunDetails run={run} onClose={close} />}
       {dialog === "delete" && <DeleteRun run={run} onClose={close} />}
     </header>
   );
 }
 
-function Comparisons({ run, onChoose }: { run: Run; onChoose: () => void }) {
+function NearestLink({ run }: { run: Run }) {
   const [, navigate] = useLocation();
   const nearest = nearestDiffLink(run.id);
-  useKeys({ n: () => navigate(nearest), c: onChoose });
+  useKeys({ n: () => navigate(nearest) });
+  return (
+    <Link
+      className={`button ${hadTrouble(run) ? "primary" : ""}`}
+      href={nearest}
+      aria-label={NEAREST}
+      title={`${NEAREST} (n)`}
+    >
+      <Icon name="compare" />
+      <span className="if-wide">{NEAREST}</span>
+      <span className="if-narrow">Nearest passing run</span>
+    </Link>
+  );
+}
+
+function CompareButton({ run }: { run: Run }) {
+  const [isOpen, setOpen] = useState(false);
+  useKeys({ c: () => setOpen(true) });
   return (
     <>
-      <Link
-        className={`button ${hadTrouble(run) ? "primary" : ""}`}
-        href={nearest}
-        aria-label={NEAREST}
-        title={`${NEAREST} (n)`}
+      <button
+        type="button"
+        className="button quiet small"
+        title="Compare with a run that you choose (c)"
+        onClick={() => setOpen(true)}
       >
-        <Icon name="compare" />
-        <span className="if-wide">{NEAREST}</span>
-        <span className="if-narrow">Nearest passing run</span>
-      </Link>
-      <button type="button" className="button" title="Compare with a run that you choose (c)" onClick={onChoose}>
         Compare with…
       </button>
+      {isOpen && <CompareWith run={run} onClose={() => setOpen(false)} />}
     </>
   );
 }
@@ -103,7 +116,10 @@ function figuresOf(run: Run) {
   const lacking = [!hasTimes && "times", !hasTokens && run.llm_calls > 0 && "token counts"].filter(Boolean);
   const tokens = run.input_tokens === null ? { Tokens: count(run.total_tokens) } : tokenFigures(run);
   return {
-    ...(hasTimes && { Started: moment(run.started_at), Duration: duration(run.duration_ms) }),
+    ...(hasTimes && {
+      Started: moment(run.started_at),
+      Duration: run.duration_ms === null ? undefined : duration(run.duration_ms),
+    }),
     "Last heard": run.status === "running" || run.status === "incomplete" ? moment(run.received_at) : undefined,
     "Model calls": count(run.llm_calls),
     "Tool calls": count(run.tool_calls),

@@ -43,6 +43,10 @@ function ExportDialog({ subject, onClose }: { subject: Props; onClose: () => voi
       : timelinePath(subject.timeline, "/export", { format, name });
   return (
     <Dialog title={`Export ${"pair" in subject ? "both runs" : `this ${subject.timeline.kind}`}`} onClose={onClose}>
+      <label className="field">
+        Title and file name (optional)
+        <input type="text" value={name} maxLength={200} onChange={(event) => setName(event.target.value)} />
+      </label>
       <ul className="export-formats">
         {FORMATS.map(([format, label, ending, holds]) => (
           <li key={format}>
@@ -54,10 +58,6 @@ function ExportDialog({ subject, onClose }: { subject: Props; onClose: () => voi
           </li>
         ))}
       </ul>
-      <label className="field">
-        Title and file name (optional)
-        <input type="text" value={name} maxLength={200} onChange={(event) => setName(event.target.value)} />
-      </label>
       <p className="muted">
         An export holds the prompts, tool results and notes as they were recorded, with any secrets in them.
         {runs.some((run) => run.status === "running") && " It ends with the steps that have arrived so far."}

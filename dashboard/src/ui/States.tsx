@@ -7,7 +7,7 @@ import { hasStatus } from "../api/client";
 import { IS_RECORDING } from "../share/recording";
 import { Icon, type IconName } from "./Icon";
 
-export function Loading() {
+function Loading() {
   return (
     <div className="loading" role="progressbar" aria-label="Loading">
       <i />
