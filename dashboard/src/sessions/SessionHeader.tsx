@@ -77,7 +77,7 @@ function figuresOf(session: Session) {
     User: session.user_id && IS_RECORDING ? oneLine(session.user_id).slice(0, 60) : undefined,
     ...(session.started_at && { Started: moment(session.started_at), Duration: duration(session.duration_ms) }),
     Runs: count(session.run_ids.length),
-    Failed: session.failed_runs > 0 ? count(session.failed_runs) : undefined,
+    "Not done": session.failed_runs > 0 ? count(session.failed_runs) : undefined,
     "Model calls": count(session.llm_calls),
     "Tool calls": count(session.tool_calls),
     ...(session.total_tokens !== null && { Tokens: count(session.total_tokens), Cost: cost(session.cost_usd) }),

@@ -59,7 +59,7 @@ function SessionRow({ session }: { session: Session }) {
       <td className="number few">
         {count(session.run_ids.length)}
         {session.failed_runs > 0 && session.run_ids.length > 1 && (
-          <div className="danger">{count(session.failed_runs)} failed</div>
+          <div className="danger">{count(session.failed_runs)} not done</div>
         )}
       </td>
       <td className="number optional">{count(session.tool_calls)}</td>
