@@ -157,3 +157,14 @@ def test_a_run_that_grows_or_is_corrected_is_read_again(debugger):
     assert [state.state for state in states(debugger, run_id)] == [{"n": "pending"}]
     debugger.send(declares(1, "final"), declares(2, "next"), run_id=run_id)
     assert [state.state for state in states(debugger, run_id)] == [{"n": "final"}, {"n": "next"}]
+
+
+def test_a_deletion_takes_the_links_that_it_names(debugger):
+    links = [
+        {"op": "link", "id": "a", "to": to, "relation": relation} for to in "bc" for relation in ("cites", "denies")
+    ]
+    deletions = [{"to": "b", "relation": "cites"}, {"to": "c"}, {}]
+    steps = [event(changes=links), *(event(changes=[{"op": "delete", "id": "a"} | each]) for each in deletions)]
+    found = states(debugger, debugger.record(*steps))
+    assert [len(state.links) for state in found] == [4, 3, 1, 0]
+    assert found[2].links == [Link("a", "b", "denies")]

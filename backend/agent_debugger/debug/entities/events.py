@@ -16,7 +16,9 @@ class Graph:
     def __init__(self) -> None:
         self.entities: dict[str, Entity] = {}
         self.links: dict[Link, None] = {}
+        # These two may still list a link that is gone.
         self._links_of: dict[str, list[Link]] = {}
+        self._links_between: dict[tuple[str, str], list[Link]] = {}
 
     def take(self, scene: Scene, index: int = 0) -> Iterator[EntityEvent]:
         """Applies the step's changes as their events are taken."""
@@ -34,6 +36,7 @@ class Graph:
             case "linked" if event.to is not None:
                 link = Link(event.entity_id, event.to, event.relation)
                 self.links[link] = None
+                self._links_between.setdefault((link.id, link.to), []).append(link)
                 for end in (link.id, link.to):
                     self.entities.setdefault(end, Entity(end))
                     self._links_of.setdefault(end, []).append(link)
@@ -45,13 +48,15 @@ class Graph:
                 )
 
     def _delete(self, event: EntityEvent) -> None:
-        for link in self._links_of.get(event.entity_id, ()):
-            is_named = (link.id, link.to) == (event.entity_id, event.to) and event.relation in (None, link.relation)
-            if event.to is None or is_named:
-                self.links.pop(link, None)
         if event.to is None:
             self.entities.pop(event.entity_id, None)
-            self._links_of.pop(event.entity_id, None)
+            gone = self._links_of.pop(event.entity_id, [])
+        elif event.relation is None:
+            gone = self._links_between.pop((event.entity_id, event.to), [])
+        else:
+            gone = [Link(event.entity_id, event.to, event.relation)]
+        for link in gone:
+            self.links.pop(link, None)
 
     def _event(self, change: dict[str, Any], step_id: str, index: int) -> EntityEvent | None:
         """OTLP senders are not checked at the door, so a change that makes no sense is passed over."""

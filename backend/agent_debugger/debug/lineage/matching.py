@@ -87,7 +87,7 @@ def _whole(sought: str, text: str) -> Place | None:
 
 def _are_one_word(left: str, right: str) -> bool:
     pair = (left + right).replace("_", "a")
-    return len(pair) == 2 and pair.isalnum() and len(words(pair)) == 1
+    return len(pair) == 2 and pair.isalnum() and (pair.isascii() or len(words(pair)) == 1)
 
 
 def _by_pattern(pattern: str, literal: str) -> Callable[[Passage], Place | None]:

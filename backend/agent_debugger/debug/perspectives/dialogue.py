@@ -76,14 +76,23 @@ def _opening_request(story: Story) -> str | None:
 
 def _later_requests(story: Story) -> Iterator[tuple[Scene, Scene]]:
     """Pairs of calls by the run's own agent: one ends in words alone, and the next has a new message from the user."""
+    inside_a_tool = _inside_a_tool(story)
     for call in story.calls:
         before = story.by_id.get(call.row.sources.previous_call_id or "")
         if not (before and call.continues and call.received[-1].role == "user"):
             continue
-        is_inner = any(each.step.type == "tool_call" for each in story.ancestors(call))
-        is_own = story.agent_of(call) == story.agent_of(story.calls[0]) and not is_inner
+        is_own = story.agent_of(call) == story.agent_of(story.calls[0]) and call.step.id not in inside_a_tool
         if is_own and final_text(before.replies) and not tool_calls(before.replies):
             yield before, call
+
+
+def _inside_a_tool(story: Story) -> set[str]:
+    """With the tools themselves. A parent comes before its children."""
+    found: set[str] = set()
+    for step in (scene.step for scene in story.scenes):
+        if step.type == "tool_call" or step.parent_id in found:
+            found.add(step.id)
+    return found
 
 
 def _between(start: datetime | None, end: datetime | None) -> float | None:
