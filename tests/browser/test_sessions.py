@@ -33,7 +33,7 @@ def test_sessions_are_found_by_user_and_text_and_lead_to_their_runs(page, server
     page.get_by_label("Filter by text").fill("walrus")
     expect(run_rows(page)).to_have_count(1)
     page.reload()
-    expect(run_rows(page)).to_contain_text("1 failed")
+    expect(run_rows(page)).to_contain_text("1 not done")
     page.get_by_role("link", name=odd_id).click()
     expect(page.get_by_role("heading", level=1)).to_have_text(f"Session {odd_id}")
     expect(selected_row(page)).to_contain_text("pay")

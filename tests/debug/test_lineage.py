@@ -202,8 +202,11 @@ def test_nothing_is_called_invented_where_the_model_saw_more_than_was_recorded(d
 
 def test_native_tools_are_traced_without_any_model_call(debugger):
     find = {"type": "tool_call", "name": "find", "input": {"who": "c-17"}, "output": {"c-17": {"total": 59.9}}}
-    run_id = debugger.record(find, {"type": "tool_call", "name": "pay", "input": {"amount": 59.9, "tip": 7.25}})
+    run_id = debugger.record(
+        find, {"type": "tool_call", "name": "pay", "input": {"amount": 59.9, "tip": 7.25, "memo": "owed 59.9 today"}}
+    )
     values = last_tool(debugger, run_id)
+    assert (values["memo"].verdict, [part.verdict for part in values["memo"].parts]) == ("unknown", ["traced"])
     assert (values["amount"].source.path, values["tip"].verdict) == ('["c-17"].total', "unknown")
 
 

@@ -51,7 +51,7 @@ class Tracer:
     def trace(self, path: str, value: Any, until: int, said_until: int | None = None) -> TracedValue:
         """Sources count up to the time `until`, and a model's words up to `said_until`."""
         traced = self._trace_whole(path, value, until, said_until)
-        if traced.verdict != "invented" or not isinstance(value, str):
+        if traced.verdict not in ("invented", "unknown") or not isinstance(value, str):
             return traced
         length = len(words(value[:1000]))
         if length < PROSE_WORDS and len(value.split(maxsplit=_NAME_WORDS)) <= _NAME_WORDS:
@@ -60,7 +60,8 @@ class Tracer:
         facts = islice(facts_in(value), min(_PARTS_OF_A_VALUE, self._parts_left))
         traced.parts = [self._trace_whole(path, fact, until, said_until) for fact in facts]
         self._parts_left -= len(traced.parts)
-        if length >= PROSE_WORDS or all(part.verdict != "invented" for part in traced.parts):
+        has_sound_parts = all(part.verdict != "invented" for part in traced.parts)
+        if traced.verdict == "invented" and (length >= PROSE_WORDS or has_sound_parts):
             traced.verdict = "composed"
         return traced
 
