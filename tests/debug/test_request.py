@@ -11,7 +11,8 @@ def test_every_providers_request_comes_out_as_one_chat_request(debugger, shape):
     (step,) = debugger.steps(debugger.record({"type": "llm_call", "name": "m", "input": REQUESTS[shape]}))
     request = request_of(debugger.recordings, step.id)
     result = request.body["messages"].pop()
-    call = {"id": "c1", "type": "function", "function": {"name": "tides", "arguments": '{"city":"Brest"}'}}
+    as_written = '{"city": "Brest"}' if shape.startswith("openai") else '{"city":"Brest"}'
+    call = {"id": "c1", "type": "function", "function": {"name": "tides", "arguments": as_written}}
     assert request.body == {
         "model": "m",
         "temperature": 0.2,

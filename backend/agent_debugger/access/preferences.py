@@ -18,12 +18,14 @@ from agent_debugger.model.json_values import as_text
 from agent_debugger.model.prices import Price, Prices
 from agent_debugger.model.settings import SecretState, SettingsView
 from agent_debugger.store.protocols import Settings
+from agent_debugger.whatif.forks.webhook import Webhook
 
 Value = Annotated[str, Meta(max_length=8192)] | None
 
-_SECRETS = ("ingest_token", "model_key")
+_SECRETS = ("ingest_token", "model_key", "tool_webhook_key")
 # The origin that the model had when its key was saved. MODEL_URL may name another at the next start.
 _KEY_ORIGIN = "model_key_origin"
+_EXAMPLE_URLS = {"model_url": "http://localhost:11434/v1", "tool_webhook_url": "http://localhost:8000/tools"}
 _NOT_BUILT = ("redact", "retention_days")
 _MOST_PRICES = 1000
 _HIGHEST_PRICE = 10**6
@@ -36,6 +38,8 @@ class SettingsChange(Struct, forbid_unknown_fields=True):
     model_url: Value = None
     model_key: Value = None
     model_name: Value = None
+    tool_webhook_url: Value = None
+    tool_webhook_key: Value = None
     prices: Annotated[Prices, Meta(max_length=_MOST_PRICES)] | None = None
 
 
@@ -60,6 +64,8 @@ class Preferences:
             model_url=self.saved("model_url") or _without_credentials(self._config.model_url),
             model_key=self._model_key(self._saved)[1],
             model_name=self.saved("model_name") or self._config.model_name,
+            tool_webhook_url=self.saved("tool_webhook_url"),
+            tool_webhook_key=self._secret_state("tool_webhook_key"),
             prices=self.prices,
         )
 
@@ -83,6 +89,12 @@ class Preferences:
             is_loopback=is_loopback(parts.hostname or ""),
         )
 
+    def tool_webhook(self) -> Webhook | None:
+        saved = self._saved
+        if not (url := saved.get("tool_webhook_url")):
+            return None
+        return Webhook(url, saved.get("tool_webhook_key"), is_loopback(urlsplit(url).hostname or ""))
+
     def change(self, body: Any) -> None:
         """All or none."""
         for name in _NOT_BUILT:
@@ -98,6 +110,8 @@ class Preferences:
                 _check(name, value)
         with self._lock:
             changes |= self._key_changes(changes)
+            if changes.get("tool_webhook_url", webhook := self.saved("tool_webhook_url")) != webhook:
+                changes.setdefault("tool_webhook_key", None)
             secret = {name: value for name, value in changes.items() if name in _SECRETS}
             plain = {name: value for name, value in changes.items() if name not in _SECRETS}
             self._settings.write(plain | self._vault.sealed(secret))
@@ -127,7 +141,7 @@ class Preferences:
     def _secret_state(self, name: str) -> SecretState:
         if self.saved(name):
             return SecretState(True, "settings")
-        return SecretState(True, "environment") if getattr(self._config, name) else SecretState(False, None)
+        return SecretState(True, "environment") if getattr(self._config, name, None) else SecretState(False, None)
 
 
 def _without_credentials(url: str | None) -> str | None:
@@ -161,9 +175,10 @@ def _check_prices(prices: dict[str, dict[str, Any]]) -> None:
 def _check(name: str, value: str) -> None:
     if name in _SECRETS and not TOKEN_PATTERN.fullmatch(value):
         raise Invalid(f"`{name}` goes into a header, so it must be printable ASCII.")
-    if name != "model_url":
+    if name not in _EXAMPLE_URLS:
         return
     if not _origin(value):
-        raise Invalid("`model_url` must be an http or https URL, such as http://localhost:11434/v1.")
+        raise Invalid(f"`{name}` must be an http or https URL, such as {_EXAMPLE_URLS[name]}.")
     if urlsplit(value).password:
-        raise Invalid("`model_url` is not kept secret, so it must hold no password. Put that in `model_key`.")
+        key = name.replace("_url", "_key")
+        raise Invalid(f"`{name}` is not kept secret, so it must hold no password. Put that in `{key}`.")

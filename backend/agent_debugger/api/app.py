@@ -20,6 +20,7 @@ from agent_debugger.api.routes import (
     entrance,
     export,
     files,
+    forks,
     ingest,
     maintenance,
     narration,
@@ -34,7 +35,7 @@ from agent_debugger.api.session_paths import KeepSessionIdsEscaped
 from agent_debugger.api.uploads import Uploads
 
 _ROUTES = [otlp, ingest, files, entrance, runs, debug, replay, settings, maintenance]
-_ROUTES += [understanding, narration, annotations, export, sessions]
+_ROUTES += [understanding, narration, annotations, export, forks, sessions]
 
 
 def create_app(backend: Backend, ports: Ports) -> FastAPI:

@@ -20,8 +20,12 @@ from agent_debugger.ingest.native import NativeReceiver
 from agent_debugger.ingest.otlp import OtlpReceiver
 from agent_debugger.ingest.writer import Writer
 from agent_debugger.model.errors import CannotStart, Unavailable
+from agent_debugger.model.runs import Run
 from agent_debugger.store.embedded.store import EmbeddedStore
 from agent_debugger.store.protocols import Store
+from agent_debugger.whatif.forks.deletion import Deletions
+from agent_debugger.whatif.forks.service import ForkService
+from agent_debugger.whatif.recording.reading import Library
 
 
 class Backend:
@@ -49,10 +53,17 @@ class Backend:
             self._sweeper = Sweeper(self.store, self.follower, self.review.lock)
             self._sweeper.start()
             opened.callback(self._sweeper.stop)
+            self._writer = Writer(self.store.journal, on_commit=self.follower.wake)
+            self.library = Library(self.recordings)
+            try:
+                self.forks = ForkService(self.library, self._writer, self.preferences)
+            except Unavailable as error:
+                raise CannotStart(str(error)) from error
+            opened.callback(self.forks.close)
             self._opened = opened.pop_all()
 
         journal = self.store.journal
-        self._writer = Writer(journal, on_commit=self.follower.wake)
+        self.deletions = Deletions(self.recordings, self.forks, self._erase)
         self.otlp = OtlpReceiver(journal, self._writer)
         self.native = NativeReceiver(
             journal, self._writer, NativeLimits(config.max_step_size, config.max_steps_per_run)
@@ -75,11 +86,14 @@ class Backend:
         self.follower.use_prices(self.preferences.prices)
 
     def delete_run(self, given_id: str) -> None:
-        run = self.recordings.run(given_id)
+        self.deletions.delete_run(given_id)
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def _erase(self, run: Run) -> None:
         self._sweeper.erase(run, self.native.erase_run)
         self.follower.catch_up(run.id)
         self.timelines.forget(run.id)
         self.sides.kept.forget(run.id)
-
-    def close(self) -> None:
-        self._opened.close()
+        self.library.forget(run.id)

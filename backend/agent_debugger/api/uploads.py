@@ -14,6 +14,8 @@ from agent_debugger.model.errors import Unavailable
 Result = TypeVar("Result")
 
 SMALL_BODY_BYTES = 1 << 20
+# For a body that may hold a whole conversation.
+LARGE_BODY_BYTES = 32 << 20
 
 _BUDGET_BYTES = 4 * MAX_REQUEST_BYTES
 # Many senders may wait for one fsync together, but only a few large bodies may be open at once.
@@ -65,12 +67,20 @@ class Uploads:
 
 
 async def small_json(request: Request) -> Any:
+    return parse_json(await body_within(request, SMALL_BODY_BYTES))
+
+
+async def large_json(request: Request) -> Any:
+    return await anyio.to_thread.run_sync(parse_json, await body_within(request, LARGE_BODY_BYTES))
+
+
+async def body_within(request: Request, limit: int) -> bytes:
     body = bytearray()
     async for piece in request.stream():
         body += piece
-        if len(body) > SMALL_BODY_BYTES:
-            raise too_large(SMALL_BODY_BYTES)
-    return parse_json(bytes(body))
+        if len(body) > limit:
+            raise too_large(limit)
+    return bytes(body)
 
 
 async def small_body(request: Request, shape: type[Result]) -> Result:

@@ -33,6 +33,10 @@ class Endpoint:
 class ModelFailure(Exception):
     """The message is for the user, and holds no secret. `status` is None when no HTTP error came."""
 
+    # No whole answer came. Unless the endpoint was `unreachable`, it may have done the work and may bill it.
+    unanswered = False
+    unreachable = False
+
     def __init__(self, message: str, status: int | None = None, retry_after: str | None = None) -> None:
         super().__init__(message)
         self.status, self.retry_after = status, retry_after
@@ -54,12 +58,12 @@ class ModelClient:
             with anyio.fail_after(seconds):
                 response, content = await self._post(dumps(body), max_bytes)
         except TimeoutError:
-            raise self._failure(f"did not answer within {seconds:g} seconds") from None
+            raise self._silence(f"did not answer within {seconds:g} seconds") from None
         except (httpx.ConnectError, httpx.ProxyError) as error:
-            raise self._failure("cannot be reached", str(error)) from None
+            raise self._silence("cannot be reached", str(error), unreachable=True) from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             # The text of these may quote a header.
-            raise self._failure("gave no complete answer", type(error).__name__) from None
+            raise self._silence("gave no complete answer", type(error).__name__) from None
         if (key := self._endpoint.key) and len(key) >= _SHORTEST_REAL_KEY:
             content = content.replace(key.encode(), b"[secret]")
         completion = _object_in(content)
@@ -88,6 +92,11 @@ class ModelClient:
         else:
             failure = self._failure(f"answered {status}", _reason_in(body))
         failure.status, failure.retry_after = status, response.headers.get("retry-after")
+        return failure
+
+    def _silence(self, what: str, detail: str = "", unreachable: bool = False) -> ModelFailure:
+        failure = self._failure(what, detail)
+        failure.unanswered, failure.unreachable = True, unreachable
         return failure
 
     def _failure(self, what: str, detail: str = "") -> ModelFailure:

@@ -17,7 +17,7 @@ _CANDIDATES = 1000
 
 def nearest_passing(runs: Runs, run: Run) -> NearestPassing:
     """Of the same agent: one of the same task, else the one whose request is most alike."""
-    same_agent = RunFilter(agent=run.agent, status="completed", all=not run.has_agent)
+    same_agent = RunFilter(agent=run.agent, status="completed", forks=False, all=not run.has_agent)
     key = next((key for key in TASK_KEYS if run.metadata.get(key) is not None), None)
     same_task = _passing(runs, replace(same_agent, metadata={key: as_text(run.metadata[key])}), run) if key else []
     candidates = same_task or _passing(runs, same_agent, run)

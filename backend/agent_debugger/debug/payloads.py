@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+from agent_debugger.debug.continuations import Continuations
 from agent_debugger.debug.transcript import Transcript
 from agent_debugger.dialects.reader import read_span
 from agent_debugger.dialects.reading import Reading
@@ -30,6 +31,10 @@ class Payloads:
     def _transcript(self) -> Transcript:
         return Transcript(self._record)
 
+    @cached_property
+    def _continuations(self) -> Continuations:
+        return Continuations(self._record)
+
     def recorded(self, address: SpanAddress | None) -> tuple[Span, Reading]:
         """One span, as it was sent. It is empty if it was erased meanwhile."""
         if address is None:
@@ -46,6 +51,9 @@ class Payloads:
         """The step's content, with its gaps filled from its twins and from the messages around it."""
         sources = row.sources
         reading = self.recorded(sources.own)[1]
+        if reading.continues:
+            reading = reading.copy()
+            self._continuations.complete(reading)
         has_other_sources = sources.twins or sources.tools_in or sources.asked_in or sources.answered_in
         if reading.native or (reading.turn is None and not has_other_sources):
             return reading

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 
 from agent_debugger.dialects import (
+    fork,
     genai,
     genai_events,
     genai_prompts,
@@ -87,7 +88,7 @@ def read_span(span: Span) -> Reading:
 
 def _dialects_for(span: Span) -> list[Dialect]:
     if STEP_BODY in span.attributes:
-        return [native.read]
+        return [fork.read if fork.DETAILS in span.attributes else native.read]
     if transcript.TURN in span.attributes:
         return [transcript.read]
     namespaces = {None, *(key.partition(".")[0] for key in span.attributes)}

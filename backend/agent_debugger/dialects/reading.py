@@ -7,7 +7,7 @@ from typing import Any, Literal
 from agent_debugger.dialects.usage import NO_USAGE, Usage
 from agent_debugger.model.messages import Message, Part, ToolDefinition
 from agent_debugger.model.runs import Outcome
-from agent_debugger.model.steps import Notice
+from agent_debugger.model.steps import Notice, Origin
 
 # `event` is a step that its sender meant to be seen; `other` is a span that no dialect knows.
 Kind = Literal["model", "tool", "tool_result", "agent", "workflow", "event", "other"]
@@ -70,6 +70,9 @@ class Reading:
     timed: bool = True
     # A transcript's turn holds only the messages since the turn before.
     turn: int | None = None
+    # Of a fork's step. A model call that it copied `continues` another: see dialects/fork.py.
+    origin: Origin | None = None
+    continues: tuple[str, int, bool] | None = None
 
     def copy(self) -> "Reading":
         """A shallow one, in a tenth of the time of `dataclasses.replace`."""

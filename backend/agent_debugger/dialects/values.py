@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from agent_debugger.model import as_written
 from agent_debugger.model.json_values import as_text, decoded, loads
 from agent_debugger.model.native import MAX_TOKENS
 
@@ -24,10 +25,11 @@ Result = TypeVar("Result")
 
 def remembered(read: Callable[[Any], Result]) -> Callable[[Any], Result]:
     """For a text that every model call repeats. The result is shared, so it is never changed."""
-    cached = lru_cache(maxsize=64)(read)
+    cached = lru_cache(maxsize=64)(lambda value, _: read(value))
 
     def read_once(value: Any) -> Result:
-        return cached(value) if isinstance(value, str) and len(value) < _LONGEST_REMEMBERED else read(value)
+        is_short_text = isinstance(value, str) and len(value) < _LONGEST_REMEMBERED
+        return cached(value, as_written.is_wanted()) if is_short_text else read(value)
 
     return read_once
 

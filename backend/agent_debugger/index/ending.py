@@ -7,7 +7,7 @@ from agent_debugger.index.facts import MAX_ERROR, Facts
 from agent_debugger.index.gist import cut
 from agent_debugger.index.layout import Layout
 from agent_debugger.index.notes import Notes
-from agent_debugger.model.native import RunFailure
+from agent_debugger.model.native import RunFailure, RunHalt
 from agent_debugger.model.runs import RunStatus
 from agent_debugger.model.steps import UNEXPLAINED_FAILURE
 
@@ -21,6 +21,8 @@ class Ending:
 def ending_of(layout: Layout, notes: Notes) -> Ending:
     if isinstance(notes.ending, RunFailure):
         return Ending("failed", cut(text(notes.ending.error) or UNEXPLAINED_FAILURE, MAX_ERROR))
+    if isinstance(notes.ending, RunHalt):
+        return Ending(notes.ending.status)
     if notes.ending:
         return Ending("completed")
     root = root_of(layout)

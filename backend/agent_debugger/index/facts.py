@@ -19,7 +19,7 @@ from agent_debugger.model.json_values import as_text
 from agent_debugger.model.messages import Message, ToolCall, ToolResponse
 from agent_debugger.model.prices import Prices
 from agent_debugger.model.spans import Span
-from agent_debugger.model.steps import Notice, SpanAddress
+from agent_debugger.model.steps import Notice, Origin, SpanAddress
 
 MAX_NAME = 500
 MAX_ERROR = 4000
@@ -65,6 +65,7 @@ class Facts:
     arrived_at: int = 0
     timed: bool = True
     native: bool = False
+    origin: Origin | None = None
     from_logs: bool = False
     inferred: bool = False
     pending: bool = False
@@ -119,9 +120,10 @@ def facts_of(span: Span, reading: Reading, address: SpanAddress, prices: Prices)
         arrived_at=reading.arrived_at,
         timed=reading.timed,
         native=reading.native,
+        origin=reading.origin,
         from_logs=span.from_logs,
         inferred=span.inferred,
-        has_tools=bool(reading.tools),
+        has_tools=bool(reading.tools or reading.continues),
         pending=reading.pending,
         interrupted=reading.interrupted,
         serves_remote_parent=span.serves_remote_parent,
@@ -145,7 +147,7 @@ def _add_model_call(facts: Facts, span: Span, reading: Reading) -> None:
     calls = tool_calls(reading.replies)
     facts.response_id = reading.response_id
     facts.context_window = context_window((reading.response_model, reading.model), reading.provider)
-    facts.has_context = bool(context or reading.turn)
+    facts.has_context = bool(context or reading.turn or reading.continues)
     facts.embedding = reading.embedding or "embed" in facts.name.lower()
     # A native step has just what its sender chose to send.
     if not (facts.has_context or facts.pending or facts.embedding or facts.native):

@@ -1,4 +1,4 @@
-"""What was said about a run as a whole: its native start and end, people's edits, and refusals."""
+"""What was said about a run as a whole: its native start and end, its fork, people's edits, and refusals."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from agent_debugger.model.json_values import loads
-from agent_debugger.model.native import RunCompletion, RunEdit, RunFailure, RunStart
+from agent_debugger.model.native import RunCompletion, RunEdit, RunFailure, RunFork, RunHalt, RunStart
 from agent_debugger.model.steps import Notice
 
 
@@ -21,7 +21,8 @@ class Note(NamedTuple):
 class Notes:
     start: RunStart | None = None
     started_at: int = 0
-    ending: RunCompletion | RunFailure | None = None
+    fork: RunFork | None = None
+    ending: RunCompletion | RunFailure | RunHalt | None = None
     ended_at: int = 0
     edits: dict[str, Any] = field(default_factory=dict)
     warnings: list[Notice] = field(default_factory=list)
@@ -49,6 +50,11 @@ def _apply(folded: Notes, note: Note, body: Any) -> None:
             ending = msgspec.convert(body, RunFailure) if note.kind == "fail" else msgspec.convert(body, RunCompletion)
             if ending != folded.ending:
                 folded.ending, folded.ended_at = ending, note.at
+        case "fork":
+            folded.fork = msgspec.convert(body, RunFork)
+        case "halt":
+            halt = msgspec.convert(body, RunHalt)
+            folded.ending, folded.ended_at = None if halt.status == "running" else halt, note.at
         case "edit":
             msgspec.convert(body, RunEdit)
             folded.edits |= body

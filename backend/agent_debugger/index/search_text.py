@@ -21,6 +21,9 @@ class NewText:
         self._first_mentioned_in: dict[int, str] = {}
 
     def of(self, span: Span, reading: Reading) -> list[str]:
+        if reading.origin == "recorded":  # A fork's copy is found in its parent.
+            self._of_real_step(span, reading)
+            return []
         if reading.kind in ("workflow", "other") or (reading.node and reading.kind == "agent"):
             texts = list(filter(None, [reading.error, reading.name or span.name]))
             mentioned = [*leaves([reading.input, reading.output]), *_of_messages(reading.context() + reading.replies)]

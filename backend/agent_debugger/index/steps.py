@@ -71,6 +71,7 @@ class StepBuilder:
             size_bytes=span.size,
             plumbing=plumbing,
             inferred=span.inferred,
+            origin=span.origin,
             warnings=span.warnings + self._warnings(span),
         )
 

@@ -13,7 +13,7 @@ from agent_debugger.index.layout import Layout
 from agent_debugger.index.notes import Notes
 from agent_debugger.index.steps import MISSING_PARENT
 from agent_debugger.index.tree import in_time
-from agent_debugger.model.native import RunCompletion
+from agent_debugger.model.native import RunCompletion, RunHalt
 from agent_debugger.model.runs import Run
 from agent_debugger.model.steps import Notice, Step
 from agent_debugger.model.times import from_ns, to_ns
@@ -160,6 +160,8 @@ def _add_declared(run: Run, notes: Notes) -> None:
             setattr(run, name, text(getattr(start, name)) or getattr(run, name))
         run.tags, run.metadata = start.tags or run.tags, start.metadata or run.metadata
         run.started_at = from_ns(to_ns(start.started_at) if start.started_at else notes.started_at)
+    if fork := notes.fork:
+        run.forked_from, run.forked_at, run.fork_id = fork.forked_from, fork.forked_at, fork.fork_id
     if not (ending := notes.ending):
         return
     run.ended_at = from_ns(notes.ended_at)
@@ -169,6 +171,9 @@ def _add_declared(run: Run, notes: Notes) -> None:
             run.ended_at = run.started_at + timedelta(milliseconds=ending.duration_ms)
     elif run.started_at and run.ended_at and run.ended_at >= run.started_at:
         run.duration_ms = (run.ended_at - run.started_at) / timedelta(milliseconds=1)
+    if isinstance(ending, RunHalt):
+        run.outcome = ending.outcome
+        run.warnings.append(Notice("fork_stopped", ending.reason))
     if isinstance(ending, RunCompletion):
         run.outcome = ending.outcome or run.outcome
         run.total_tokens = run.total_tokens if ending.total_tokens is None else int(ending.total_tokens)

@@ -8,14 +8,29 @@ from typing import Any
 
 import msgspec
 
+from agent_debugger.model import as_written
+
 MAX_DEPTH = 200
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OPENS_CONTAINER = re.compile(r"\s*[\[{]")
-_decode = msgspec.json.Decoder().decode
 
-dumps = msgspec.json.Encoder().encode
-canonical = msgspec.json.Encoder(order="sorted").encode
+
+def _spelled(value: Any) -> msgspec.Raw:
+    if not isinstance(value, as_written.WrittenNumber):
+        raise TypeError(f"{type(value).__name__} cannot be written as JSON")
+    return msgspec.Raw(value.text)
+
+
+def _written_float(literal: str) -> float | str:
+    return finite(as_written.number(literal))
+
+
+_decode = msgspec.json.Decoder().decode
+_decode_as_written = msgspec.json.Decoder(float_hook=_written_float).decode
+
+dumps = msgspec.json.Encoder(enc_hook=_spelled).encode
+canonical = msgspec.json.Encoder(order="sorted", enc_hook=float).encode
 
 
 class BadJson(ValueError):
@@ -26,7 +41,7 @@ def loads(text: bytes | str) -> Any:
     """Parses JSON into values that any strict encoder takes. Raises BadJson."""
     try:
         try:
-            value = _decode(text)
+            value = _decode_as_written(text) if as_written.is_wanted() else _decode(text)
         except ValueError:
             value = _without_surrogates(json.loads(text, parse_constant=str, parse_float=_float, strict=False))
     except RecursionError:
@@ -43,7 +58,7 @@ def decoded(value: Any) -> Any:
     """The object or array that a string holds as JSON; any other value as it is."""
     if isinstance(value, str) and _OPENS_CONTAINER.match(value):
         try:
-            return loads(value)
+            return as_written.with_text(loads(value), value) if as_written.is_wanted() else loads(value)
         except BadJson:
             pass
     return value

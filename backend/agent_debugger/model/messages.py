@@ -46,6 +46,8 @@ class Media:
     content: str | None = None
     uri: str | None = None
     file_id: str | None = None
+    # How closely the model was asked to look at an image.
+    detail: str | None = None
 
 
 # A part of a type that we do not know stays the object that was recorded.
@@ -81,6 +83,7 @@ class ToolDefinition:
     description: str | None = None
     parameters: Any = None
     type: str = "function"
+    strict: bool | None = None
 
 
 def readable(part: Part) -> str:

@@ -17,7 +17,7 @@ STEP_ARRIVAL = "agent_debugger.native.arrived_at"
 
 # What is said about a run as a whole is a log record named by this prefix and a NoteKind.
 NOTE_PREFIX = "agent_debugger.run."
-NoteKind = Literal["start", "complete", "fail", "edit", "refusal"]
+NoteKind = Literal["start", "complete", "fail", "edit", "refusal", "fork", "halt"]
 
 Id = Annotated[str, Meta(min_length=1, max_length=256)]
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
@@ -77,6 +77,21 @@ class RunCompletion(Struct):
 
 class RunFailure(Struct):
     error: str | dict[str, Any]
+    duration_ms: Milliseconds | None = None
+
+
+class RunFork(Struct):
+    forked_from: Id
+    forked_at: Id
+    fork_id: Id
+
+
+class RunHalt(Struct):
+    """A fork's sample stopped short of an answer or, with `running`, went on again."""
+
+    status: Literal["paused", "incomplete", "running"]
+    reason: str = ""
+    outcome: Outcome | None = None
     duration_ms: Milliseconds | None = None
 
 

@@ -52,7 +52,10 @@ class Run:
     metadata: dict[str, Any] = field(default_factory=dict)
     request: str | None = None
     output: str | None = None
+    # Of a fork's sample: the run and the step that were forked, and the fork.
     forked_from: str | None = None
+    forked_at: str | None = None
+    fork_id: str | None = None
     has_agent: bool = True
     warnings: list[Notice] = field(default_factory=list)
 
@@ -73,6 +76,10 @@ class RunFilter:
     tag: str | None = None
     service: str | None = None
     environment: str | None = None
+    forked_from: str | None = None
+    fork_id: str | None = None
+    # Only the samples of forks, or none of them.
+    forks: bool | None = None
     since: datetime | None = None
     until: datetime | None = None
     # Runs that are going on, or that ended or were last heard of since then.

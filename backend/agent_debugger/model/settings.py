@@ -18,6 +18,8 @@ class SettingsView:
     model_url: str | None
     model_key: SecretState
     model_name: str | None
+    tool_webhook_url: str | None
+    tool_webhook_key: SecretState
     prices: Prices
 
 

@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 StepType = Literal["llm_call", "tool_call", "tool_result", "sub_agent", "event"]
 StepStatus = Literal["running", "ok", "error"]
+# Where a fork's step came from: the recording, the model or webhook just now, or the user.
+Origin = Literal["recorded", "live", "supplied"]
 
 # The name of a model call whose record does not say which model it was.
 UNKNOWN_MODEL = "unknown model"
@@ -49,6 +51,7 @@ class Step:
     size_bytes: int = 0
     plumbing: bool = False
     inferred: bool = False
+    origin: Origin | None = None
     warnings: list[Notice] = field(default_factory=list)
 
 

@@ -126,7 +126,7 @@ class Runs(Protocol):
         """Those with a run that meets `where`, the latest active first. Each sums up all its runs with an agent."""
 
     def facets(self, limit: int) -> Facets:
-        """Of the runs that have an agent."""
+        """Of the runs that have an agent and are no forks."""
 
     def ids(self, where: RunFilter) -> list[str]: ...
 
@@ -227,6 +227,35 @@ class Narrations(Protocol):
     def erase(self, run_id: str) -> None: ...
 
 
+@dataclass(slots=True)
+class StoredFork:
+    """`run_id` is the run that was forked."""
+
+    id: str
+    run_id: str
+    created_at: int
+    is_running: bool
+    body: bytes
+
+
+class Forks(Protocol):
+    """What was asked of each fork, and how it went. Its samples are runs in the journal. Changes are durable."""
+
+    def put(self, fork: StoredFork, resumption: bytes | None = None) -> None:
+        """Replaces both. `resumption` is what a fork that waits needs to go on, and may be large."""
+
+    def get(self, fork_id: str) -> StoredFork | None: ...
+
+    def resumption(self, fork_id: str) -> bytes | None: ...
+
+    def of(self, run_id: str, offset: int = 0, limit: int | None = None) -> list[StoredFork]:
+        """Newest first."""
+
+    def running(self) -> list[StoredFork]: ...
+
+    def remove(self, fork_id: str) -> None: ...
+
+
 class Settings(Protocol):
     """What people configure, and what the server keeps for itself."""
 
@@ -256,6 +285,9 @@ class Store(Protocol):
 
     @property
     def narrations(self) -> Narrations: ...
+
+    @property
+    def forks(self) -> Forks: ...
 
     def disk_space(self) -> tuple[int, int]:
         """The bytes that it takes in all, and those that are still free."""

@@ -47,7 +47,9 @@ def recent_steps(timelines: Timelines, agent: str | None, minutes: float, until:
     if not 1970 <= until.year <= 2200:
         raise Invalid("`until` must be in the years 1970 to 2200.")
     since = until - timedelta(minutes=minutes)
-    page = timelines.recordings.store.runs.page(RunFilter(agent=agent, until=until, active_since=since), MAX_RUNS)
+    page = timelines.recordings.store.runs.page(
+        RunFilter(agent=agent, forks=False, until=until, active_since=since), MAX_RUNS
+    )
     first, last = to_ns(since), to_ns(until)
     cues: list[Cue] = []
     for run in timelines.recordings.current(page.runs):

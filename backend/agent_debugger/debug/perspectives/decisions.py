@@ -33,7 +33,7 @@ def _decision(scene: Scene) -> Decision:
         reasoning=None,
         reasoning_from=None,
         confidence=scene.decision.get("confidence"),
-        alternatives=[_alternative(each) for each in sequence(scene.decision.get("alternatives"))],
+        alternatives=alternatives_in(scene.decision),
         unused_tools=unused[:MAX_UNUSED_TOOLS],
     )
     parts = [part for message in scene.replies for part in message.parts]
@@ -45,6 +45,10 @@ def _decision(scene: Scene) -> Decision:
         decision.reasoning_from = "said"
     decision.reasoning = gist.cut(reasoning, MAX_REASONING) if reasoning else None
     return decision
+
+
+def alternatives_in(decision: dict[str, Any]) -> list[Alternative]:
+    return [_alternative(each) for each in sequence(decision.get("alternatives"))]
 
 
 def _alternative(declared: Any) -> Alternative:

@@ -14,6 +14,7 @@ import msgspec
 from agent_debugger.dialects.reading import Reading
 from agent_debugger.dialects.shapes.message import Item, is_message, read_message
 from agent_debugger.dialects.values import parsed
+from agent_debugger.model import as_written
 from agent_debugger.model.json_values import dumps, loads
 from agent_debugger.model.messages import Message, Text
 
@@ -43,16 +44,17 @@ class _Recent:
         return messages
 
 
-_recent = _Recent()
+_plain, _as_written = _Recent(), _Recent()
 
 
 def read_conversation(value: Any, reading: Reading, default_role: str = "user") -> list[Message]:
     """Reads a list, one message or plain text; as JSON text or structured."""
     if value is None:
         return []
+    recent = _as_written if as_written.is_wanted() else _plain
     if isinstance(value, str) and _LIST_OF_OBJECTS.match(value):
         try:
-            messages = _joined(_recent.read(map(bytes, _split(value)), default_role))
+            messages = _joined(recent.read(map(bytes, _split(value)), default_role))
         except (ValueError, RecursionError):
             value = _salvaged(value, reading)
         else:
@@ -60,7 +62,7 @@ def read_conversation(value: Any, reading: Reading, default_role: str = "user") 
     elif isinstance(value, str):
         value = _structured_or_text(value)
     raws = value if isinstance(value, list) else [value]
-    return _joined(_recent.read(map(dumps, raws), default_role))
+    return _joined(recent.read(map(dumps, raws), default_role))
 
 
 def _structured_or_text(value: str) -> Any:

@@ -1,6 +1,7 @@
 """OpenAI's Chat Completions and Responses, which many other providers copy."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 from agent_debugger.dialects.shapes import media
@@ -47,8 +48,8 @@ def part(raw: dict[str, Any]) -> Part | None:
 
 def _media(raw: dict[str, Any]) -> Media | None:
     match raw:
-        case {"image_url": {"url": str(url)}} | {"image_url": str(url)}:
-            return media.at_url(url, modality="image")
+        case {"image_url": {"url": str(url)} as options} | ({"image_url": str(url)} as options):
+            return replace(media.at_url(url, modality="image"), detail=text(options.get("detail")))
         case {"input_audio": {"data": str(content)} as audio}:
             return media.inline(content, f"audio/{audio.get('format', 'wav')}")
         case {"file": {"file_data": str(content)}} | {"type": "input_file", "file_data": str(content)}:

@@ -33,4 +33,5 @@ def _definition(raw: dict[str, Any]) -> ToolDefinition:
         description=text(raw.get("description")),
         parameters=decoded(mapping(schema).get("json", schema)),
         type=text(raw.get("type")) or "function",
+        strict=strict if isinstance(strict := raw.get("strict"), bool) else None,
     )

@@ -11,7 +11,18 @@ LIST_FILTERS = {"model": "models", "tool": "tools", "tag": "tags"}
 # Takes ids joined by commas, which is far quicker to bind than a list.
 LISTED = "IN (SELECT unnest(string_split(?, ',')))"
 
-_EQUAL_FILTERS = ("agent", "outcome", "session_id", "user_id", "version", "prompt_version", "service", "environment")
+_EQUAL_FILTERS = (
+    "agent",
+    "outcome",
+    "session_id",
+    "user_id",
+    "version",
+    "prompt_version",
+    "service",
+    "environment",
+    "forked_from",
+    "fork_id",
+)
 
 
 def conditions_of(where: RunFilter) -> tuple[str, list[Any]]:
@@ -21,7 +32,10 @@ def conditions_of(where: RunFilter) -> tuple[str, list[Any]]:
     if where.status in ("running", "incomplete"):
         comparison = ">=" if where.status == "running" else "<"
         silent_since = (datetime.now(UTC) - SILENCE).replace(tzinfo=None)
-        terms.append((f"status = 'running' AND received_at {comparison} ?", silent_since))
+        condition = f"status = 'running' AND received_at {comparison} ?"
+        terms.append(
+            (condition if where.status == "running" else f"({condition} OR status = 'incomplete')", silent_since)
+        )
     else:
         terms.append(("status = ?", where.status))
     if where.since:
@@ -36,6 +50,7 @@ def conditions_of(where: RunFilter) -> tuple[str, list[Any]]:
         terms.append((f"id {LISTED}", ",".join(where.ids)))
     if where.problems:
         terms.append(("(error_count > 0 OR status = 'failed' OR outcome = ?)", "failure"))
+    terms.append(("(forked_from IS NOT NULL) = ?", where.forks))
     if not where.all:
         terms.append(("has_agent = ?", True))
     given = [(condition, value) for condition, value in terms if value is not None]

@@ -89,8 +89,22 @@ def _add_annotations_and_narrations(record: sqlite3.Connection) -> None:
         ) WITHOUT ROWID""")
 
 
+def _add_forks(record: sqlite3.Connection) -> None:
+    record.execute("""
+        CREATE TABLE forks (
+            id TEXT PRIMARY KEY,
+            run_id TEXT NOT NULL,
+            created_at INTEGER NOT NULL,
+            is_running INTEGER NOT NULL,
+            body BLOB NOT NULL,
+            resumption BLOB
+        )""")
+    record.execute("CREATE INDEX forks_by_run ON forks (run_id, created_at)")
+    record.execute("CREATE INDEX running_forks ON forks (is_running) WHERE is_running")
+
+
 # Step n takes format n to format n + 1. A step that was released never changes.
-MIGRATIONS: Sequence[Migration] = (_create, _add_annotations_and_narrations)
+MIGRATIONS: Sequence[Migration] = (_create, _add_annotations_and_narrations, _add_forks)
 
 
 def refuse_newer_format(path: Path) -> None:

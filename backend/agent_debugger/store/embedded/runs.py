@@ -26,6 +26,7 @@ _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS steps ({tables.definition(STEP_COLUMNS)});
 """
 _CURSOR = re.compile("([0-9a-f]{16})-([0-9]{1,19})-([0-9a-f]{32})")
+_COUNTED = "has_agent AND forked_from IS NULL"
 _INDEX = "row_number() OVER (PARTITION BY run_id ORDER BY begins) - 1"
 
 
@@ -88,7 +89,7 @@ class DuckdbRuns:
         for name in Facets.__dataclass_fields__:
             value = f"unnest({LIST_FILTERS[name]})" if name in LIST_FILTERS else f'"{name}"'
             rows = self._query(
-                f"""SELECT value, count(*) AS uses FROM (SELECT {value} AS value FROM runs WHERE has_agent)
+                f"""SELECT value, count(*) AS uses FROM (SELECT {value} AS value FROM runs WHERE {_COUNTED})
                 WHERE value IS NOT NULL GROUP BY value ORDER BY uses DESC, value LIMIT ?""",
                 [limit],
             )

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from agent_debugger.model.errors import CannotStart, DirectoryInUse, Unavailable
 from agent_debugger.store.embedded.annotations import SqliteAnnotations
 from agent_debugger.store.embedded.disk import describe_failure, is_damage, is_disk_full, remove
+from agent_debugger.store.embedded.forks import SqliteForks
 from agent_debugger.store.embedded.journal import SqliteJournal, SqliteSettings
 from agent_debugger.store.embedded.migrations import refuse_newer_format
 from agent_debugger.store.embedded.narrations import SqliteNarrations
@@ -25,7 +26,7 @@ from agent_debugger.store.embedded.search import TantivySearch
 log = logging.getLogger(__name__)
 
 # Raise this when a derived file's columns or fields change: it is then thrown away and rebuilt.
-DERIVED_LAYOUT = "4"
+DERIVED_LAYOUT = "5"
 
 Derived = TypeVar("Derived")
 
@@ -69,6 +70,7 @@ class EmbeddedStore:
         record = Record(directory / "record.sqlite")
         opened.callback(record.close)
         self.journal, self.settings = SqliteJournal(record), SqliteSettings(record)
+        self.forks = SqliteForks(record)
         self.annotations, self.narrations = SqliteAnnotations(record), SqliteNarrations(record)
 
         outdated = self.settings.read().get("derived_layout") != DERIVED_LAYOUT

@@ -53,7 +53,7 @@ _USAGE |= _all(REAL, "cost_usd duration_ms")
 
 RUN_FIELDS: Columns = {
     **_all(TEXT, "id agent name status outcome error session_id user_id version prompt_version"),
-    **_all(TEXT, "service environment request output forked_from"),
+    **_all(TEXT, "service environment request output forked_from forked_at fork_id"),
     **_all(TIME, "started_at ended_at received_at"),
     **_all(COUNT, "error_count step_count llm_calls tool_calls"),
     **_all(TEXTS, "models tools tags"),
@@ -66,7 +66,7 @@ RUN_COLUMNS: Columns = RUN_FIELDS | {"listed_at": COUNT, "metadata_pairs": TEXTS
 _RUN_CONVERSIONS = [(name, kind.load) for name, kind in RUN_FIELDS.items() if kind.load]
 
 STEP_FIELDS: Columns = {
-    **_all(TEXT, "id run_id parent_id type name agent status error gist linked_run_id"),
+    **_all(TEXT, "id run_id parent_id type name agent status error gist linked_run_id origin"),
     **_all(FLAG, "plumbing inferred"),
     **_USAGE,
     "started_at": TIME,

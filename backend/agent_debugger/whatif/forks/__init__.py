@@ -1,0 +1,1 @@
+"""Forks. A plan is made from the request, a job runs its samples, and each sample is written as a run."""

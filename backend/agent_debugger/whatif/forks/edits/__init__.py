@@ -1,0 +1,1 @@
+"""Applies a fork's edits to the call that it starts from."""

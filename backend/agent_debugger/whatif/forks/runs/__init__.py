@@ -1,0 +1,1 @@
+"""Writes a sample as an ordinary run."""
