@@ -10,6 +10,16 @@ def completion(content):
     return {"choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": "stop"}]}
 
 
+def calling(*calls):
+    """Each call is a tool's name and its arguments."""
+    tool_calls = [
+        {"id": f"live_{n}", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+        for n, (name, arguments) in enumerate(calls)
+    ]
+    message = {"role": "assistant", "content": None, "tool_calls": tool_calls}
+    return {"choices": [{"message": message, "finish_reason": "tool_calls"}]}
+
+
 class ScriptedModel:
     """`script` gets the last message, and gives a sentence, or a function that writes the whole HTTP answer."""
 
@@ -23,6 +33,10 @@ class ScriptedModel:
     def answer_with(self, status, body, headers=None):
         self.script = lambda _: lambda handler: handler.reply(status, body, headers)
 
+    def answer_by(self, reply_to):
+        """`reply_to` gets the whole request, and gives the answer's body."""
+        self.script = lambda _: lambda handler: handler.reply(200, reply_to(handler.body))
+
     def close(self):
         self.closing.set()
         self._server.shutdown()
@@ -31,10 +45,11 @@ class ScriptedModel:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.raw = self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.body = json.loads(self.raw)
         model = self.server.model
         model.requests.append({"path": self.path, "authorization": self.headers["Authorization"], "body": body})
-        answer = model.script(body["messages"][-1]["content"])
+        answer = model.script(body["messages"][-1]["content"] if "messages" in body else None)
         with suppress(ConnectionError):
             answer(self) if callable(answer) else self.reply(200, completion(answer))
 

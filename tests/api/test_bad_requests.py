@@ -32,11 +32,13 @@ def ids(server):
     first = server.record([step(name="model", type="llm_call", output="word")])
     # One id names both a replay and a session of runs, since their routes call it by the same name.
     session_id = server.post(f"/api/runs/{first}/replay", {})["session_id"]
-    run_id = server.record([step(name="model", type="llm_call", output="word")], session_id=session_id)
+    run_id = server.record([step(name="model", type="llm_call", input="Hi", output="word")], session_id=session_id)
     return {
         "run_id": run_id,
         "step_id": server.steps(run_id)[0]["id"],
         "session_id": session_id,
+        "fork_id": "none",
+        "options": "live",
         "annotation_id": server.post("/api/annotations", {"run_id": run_id, "text": "x"})["id"],
     }
 
@@ -91,6 +93,7 @@ def test_any_id(server):
 )
 def test_any_field(server, ids, method, path, operation):
     known = step(ids["run_id"]) | {"agent": "a", "error": "e", "action": "jump", "steps": [], "token": "t"}
+    known |= {"failing": ids["run_id"], "passing": ids["run_id"]}
     schema = operation["requestBody"]["content"]["application/json"]["schema"]
     valid = {name: known[name] for name in schema.get("required", [])}
     valid |= {"run_id": ids["run_id"], "text": "x"} if path == "/api/annotations" else {}

@@ -7,6 +7,7 @@ import pytest
 
 from agent_debugger.store.embedded.migrations import MIGRATIONS
 from agent_debugger.store.embedded.store import EmbeddedStore
+from tests.scripted_model import ScriptedModel
 from tests.server import CORPUS, eventually
 
 
@@ -18,8 +19,8 @@ def test_a_released_record_opens_whole(new_server, version):
     (server.data / "record.sqlite").write_bytes(record)
     server.start()
 
-    eventually(lambda: len(server.get("/api/runs")["runs"]) == 3)
-    runs = {run["agent"]: run for run in server.get("/api/runs")["runs"]}
+    eventually(lambda: len(server.get("/api/runs?forks=false")["runs"]) == 3)
+    runs = {run["agent"]: run for run in server.get("/api/runs?forks=false")["runs"]}
     traced, native, imported = runs["support-agent"], server.run("nightly"), runs["imported"]
     assert (traced["step_count"], traced["output"]) == (6, "Sorry, the refund could not be issued.")
     assert traced["cost_usd"] == pytest.approx(0.505)
@@ -30,6 +31,8 @@ def test_a_released_record_opens_whole(new_server, version):
     assert eventually(lambda: server.get("/api/search?q=heirloom")["hits"])[0]["step_id"] == step["id"]
     assert server.send("POST", "/v1/traces", {}).status_code == 401
     server.post("/v1/traces", {}, {"Authorization": "Bearer sesame"})
+    if version >= 3:
+        assert_holds_what_format_3_added(server, traced["id"])
     if version >= 2:
         assert_holds_what_format_2_added(server, native["id"], step["id"], traced["session_id"])
     else:
@@ -47,3 +50,15 @@ def assert_holds_what_format_2_added(server, run_id, step_id, session_id):
     server.stop()
     with closing(EmbeddedStore(server.data)) as store:
         assert store.narrations.get(run_id, ["key"]) == {"key": "It gave up."}
+
+
+def assert_holds_what_format_3_added(server, run_id):
+    waiting, measured = server.get(f"/api/runs/{run_id}/forks")["forks"]
+    assert (measured["status"], measured["effect"]["difference"]) == ("done", 1)
+    steps = server.steps(measured["control_run_ids"][0])
+    assert [step["origin"] for step in steps] == ["recorded", "recorded", "live", "recorded", "live"]
+    with closing(ScriptedModel()) as model:
+        model.script = lambda result: f"It says {result}."
+        server.call("PATCH", "/api/settings", {"model_url": model.url})
+        server.post(f"/api/forks/{waiting['id']}/tool-results", {"result": "paid"})
+        assert eventually(lambda: server.run(waiting["run_ids"][0])["output"]) == "It says paid."

@@ -72,7 +72,7 @@ class Check(Struct, forbid_unknown_fields=True, omit_defaults=True):
     no_error: bool | None = None
     text_present: Words | None = None
     text_absent: Words | None = None
-    # The last answer is more like the first of these than like the second.
+    # The last answer or, with `tool`, its last arguments are more like the first of these than the second.
     closer_to: Annotated[list[str], Meta(min_length=2, max_length=2)] | None = None
 
 

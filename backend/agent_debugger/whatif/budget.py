@@ -38,6 +38,9 @@ class Budget:
         self._tokens_per_estimate = 1.0
         self._answered_as: dict[str | None, str | None] = {}
 
+    def expect_answers_of(self, tokens: int) -> None:
+        self._longest_answer = max(self._longest_answer, tokens)
+
     @contextmanager
     def reserved(self, request: dict[str, Any]) -> Iterator["Bill"]:
         """Raises OverBudget. A bill that is neither settled nor waived counts at its estimate."""
@@ -61,7 +64,7 @@ class Budget:
 
     def _pay(self, bill: "Bill", usage: Usage, model: str | None, estimated_input: int) -> None:
         self._answered_as[model] = bill.model
-        self._longest_answer = max(self._longest_answer, usage.output or 0)
+        self.expect_answers_of(usage.output or 0)
         self._tokens_per_estimate = max(self._tokens_per_estimate, (usage.input or 0) / estimated_input)
         if (cost := price(usage, self.prices, bill.model, model)) is not None:
             self.spent = (self.spent or 0) + cost

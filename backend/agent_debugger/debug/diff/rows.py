@@ -11,6 +11,7 @@ from agent_debugger.model.diff import Change, DiffRow
 MAX_CHANGES_PER_SIDE = 100
 
 _CONTENT = frozenset({"input", "context", "output"})
+_SHAPED_BY_PROVIDER = ("tool_choice", "response_format")
 
 
 @dataclass(slots=True)
@@ -57,7 +58,11 @@ def compared(a: Comparable | None, b: Comparable | None) -> Row:
 def _option_changes(a: Comparable, b: Comparable) -> list[Change]:
     """Each instrumentation records options in its own way, so across two they are left to the setup's changes."""
     names = sorted(a.new_options | b.new_options)
-    if not names or a.row.sources.scope != b.row.sources.scope or ("context" in a.given) != ("context" in b.given):
+    if a.step.origin or b.step.origin:  # A fork sends its parent's options, in OpenAI's shape and with gaps filled.
+        names = [name for name in names if name in a.options and name in b.options and name not in _SHAPED_BY_PROVIDER]
+    elif a.row.sources.scope != b.row.sources.scope:
+        return []
+    if not names or ("context" in a.given) != ("context" in b.given):
         return []
     return recorded_changes(*({name: side.options.get(name) for name in names} for side in (a, b)))
 

@@ -1,10 +1,9 @@
 """Finds the two model calls at which two runs part, and guesses what would count as passing there."""
 
-from typing import Any
-
 from agent_debugger.debug.alignment import common_runs
 from agent_debugger.model.errors import Conflict
 from agent_debugger.model.fork_requests import Check
+from agent_debugger.model.json_values import as_text
 from agent_debugger.model.messages import Message, ToolCall
 from agent_debugger.whatif.forks.checks import holds
 from agent_debugger.whatif.recording.parts import Call, Recording
@@ -45,7 +44,7 @@ def guessed_check(failing: Call, passing: Call) -> Check:
     my_calls, their_calls = calls_in(mine), calls_in(theirs)
     for wanted in (call for call in their_calls if call_key(call.name, call.arguments) not in actions_of(mine)):
         rivals = [call for call in my_calls if call.name == wanted.name]
-        return Check(tool=wanted.name, arguments=_telling_arguments(wanted, rivals) if rivals else None)
+        return _telling_check(wanted, rivals) if rivals else Check(tool=wanted.name)
     for unwanted in (call for call in my_calls if all(call.name != other.name for other in their_calls)):
         return Check(tool_absent=unwanted.name)
     if not my_calls and theirs.text and reply_key(mine) != reply_key(theirs):
@@ -57,8 +56,8 @@ def _answered(recording: Recording) -> list[tuple[Call, Message]]:
     return [(call, call.reply) for call in recording.calls if call.reply]
 
 
-def _telling_arguments(wanted: ToolCall, rivals: list[ToolCall]) -> dict[str, Any]:
-    """Those that tell it from the failing run's calls of that tool."""
+def _telling_check(wanted: ToolCall, rivals: list[ToolCall]) -> Check:
+    """By the arguments that tell it from the failing run's calls of that tool."""
     arguments = wanted.arguments if isinstance(wanted.arguments, dict) else {}
     others = [rival.arguments if isinstance(rival.arguments, dict) else {} for rival in rivals]
     names = dict.fromkeys(name for each in (arguments, *others) for name in each)
@@ -68,4 +67,6 @@ def _telling_arguments(wanted: ToolCall, rivals: list[ToolCall]) -> dict[str, An
         if not all(holds(other.get(name), arguments.get(name)) for other in others)
     }
     short = {name: value for name, value in differing.items() if len(str(value)) <= _REPEATABLE_LENGTH}
-    return short if short and not any(holds(other, short) for other in others) else differing
+    if short and not any(holds(other, short) for other in others):
+        return Check(tool=wanted.name, arguments=short)
+    return Check(tool=wanted.name, closer_to=[as_text(wanted.arguments), as_text(rivals[-1].arguments)])

@@ -13,6 +13,11 @@ _OTHER_CALLS = Notice(
     "The fork ends when this conversation does. The run's later model calls, by other agents or in other stages, "
     "depend on the agent's own code and are not made again.",
 )
+_REPLIES_REWRITTEN = Notice(
+    "agent_rewrites_replies",
+    "In the recording, the agent did not give the model its reply back as it was. A sample does, with plain tool "
+    "results, and ends at its first answer.",
+)
 _AGENT_GAVE_UP = Notice(
     "agent_gave_up",
     "In the recording, the agent stopped at a tool's error. A sample gives that error to the model and goes on.",
@@ -39,7 +44,9 @@ def refuse_if_cut(call: Call) -> None:
 def caveats_of(recording: Recording, call: Call, replay_user: bool) -> Iterator[Notice]:
     yield from call.warnings
     chain = list(chain_from(call))
-    if recording.calls[-1].step.index > chain[-1].step.index and not _is_retried(recording, chain[-1]):
+    if _goes_on_unlinked(recording, chain[-1]):
+        yield from [_REPLIES_REWRITTEN] if chain[-1].reply else []
+    elif recording.calls[-1] is not chain[-1]:
         yield _OTHER_CALLS
     if any(result.asker is chain[-1] and result.error for result in recording.results) and recording.run.error:
         yield _AGENT_GAVE_UP
@@ -49,5 +56,6 @@ def caveats_of(recording: Recording, call: Call, replay_user: bool) -> Iterator[
         yield _USER_REPLAYED if replay_user else _USER_WENT_ON
 
 
-def _is_retried(recording: Recording, call: Call) -> bool:
-    return call.reply is None and any(each.previous is call for each in recording.calls)
+def _goes_on_unlinked(recording: Recording, call: Call) -> bool:
+    """Whether a later call has this one's context but not its reply, as a retry has."""
+    return any(each.previous is call and each.context[: len(call.context)] == call.context for each in recording.calls)

@@ -37,7 +37,7 @@ def verdict(check: Check, conduct: Conduct, is_over: bool) -> bool | None:
     if check.text_present:
         wanted.append(_was_said(check.text_present, conduct))
     if check.closer_to:
-        wanted.append(is_over and _is_closer(conduct.answers[-1:], *check.closer_to))
+        wanted.append(is_over and _is_closer(_last_words(check, conduct), *check.closer_to))
     if check.tool_absent:
         unwanted.append(any(name == check.tool_absent for name, _ in conduct.calls))
     if check.text_absent:
@@ -71,10 +71,13 @@ def _conditions(check: Check) -> list[str]:
         check.no_error and "has no tool error",
         check.text_present and f"says “{cut(check.text_present, 200)}”",
         check.text_absent and f"does not say “{cut(check.text_absent, 200)}”",
-        check.closer_to
-        and "answers more like “{}” than like “{}”".format(*(cut(each, 80) for each in check.closer_to)),
+        check.closer_to and _likeness_in_words(check, *check.closer_to),
     ]
     return [each for each in conditions if isinstance(each, str) and each]
+
+
+def _likeness_in_words(check: Check, near: str, far: str) -> str:
+    return f"{'gives it arguments' if check.tool else 'answers'} more like “{cut(near, 80)}” than like “{cut(far, 80)}”"
 
 
 def _was_said(text: str, conduct: Conduct) -> bool:
@@ -83,6 +86,12 @@ def _was_said(text: str, conduct: Conduct) -> bool:
 
 def _folded(text: str) -> str:
     return " ".join(text.casefold().split())
+
+
+def _last_words(check: Check, conduct: Conduct) -> list[str]:
+    if check.tool:
+        return [as_text(given) for name, given in conduct.calls if name == check.tool][-1:]
+    return conduct.answers[-1:]
 
 
 def _is_closer(answers: list[str], near: str, far: str) -> bool:

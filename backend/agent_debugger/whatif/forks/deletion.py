@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from agent_debugger.debug.recordings import Recordings
 from agent_debugger.model.errors import NotFound
-from agent_debugger.model.runs import Run
+from agent_debugger.model.runs import Run, RunFilter
 from agent_debugger.whatif.forks import standing
 from agent_debugger.whatif.forks.service import ForkService
 
@@ -20,22 +20,29 @@ class Deletions:
     def delete_run(self, given_id: str) -> None:
         run = self._recordings.run(given_id)
         self._leave_fork(run)
-        self._delete_with_branches(run)
+        self._delete_with_branches([run.id])
 
     def delete_fork(self, fork_id: str) -> None:
-        fork = self._forks.cancel(fork_id)
-        self._delete_runs(fork.run_ids + fork.control_run_ids)
-        self._store.forks.remove(fork.id)
+        self._delete_with_branches(self._stopped_runs(fork_id))
+        self._store.forks.remove(fork_id)
 
-    def _delete_with_branches(self, run: Run) -> None:
-        for kept in self._store.forks.of(run.id):
-            self.delete_fork(kept.id)
-        self._erase(run)
-
-    def _delete_runs(self, run_ids: list[str]) -> None:
-        for run_id in run_ids:
+    def _delete_with_branches(self, run_ids: list[str]) -> None:
+        """Imported samples have no fork here, and are found by what they name as their parent."""
+        found, seen = list(run_ids), set(run_ids)
+        for run_id in found:
+            branches = [each for kept in self._store.forks.of(run_id) for each in self._stopped_runs(kept.id)]
+            branches += self._store.runs.ids(RunFilter(forked_from=run_id, all=True))
+            found += [each for each in dict.fromkeys(branches) if each not in seen]
+            seen.update(branches)
+        for run_id in reversed(found):
+            for kept in self._store.forks.of(run_id):
+                self._store.forks.remove(kept.id)
             with suppress(NotFound):
-                self._delete_with_branches(self._recordings.run(run_id))
+                self._erase(self._recordings.run(run_id))
+
+    def _stopped_runs(self, fork_id: str) -> list[str]:
+        fork = self._forks.cancel(fork_id)
+        return fork.run_ids + fork.control_run_ids
 
     def _leave_fork(self, run: Run) -> None:
         """A fork that is not over would write the run again. The sample's verdict stays in it."""

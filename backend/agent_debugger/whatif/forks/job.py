@@ -63,6 +63,7 @@ class Job:
         self._plan, self._resumption, self._means = plan, resumption, means
         spent, is_estimated = fork.progress.spent_usd, fork.progress.spent_is_estimated
         self._budget = Budget(fork.estimate.max_cost_usd, means.prices, spent, is_estimated)
+        self._budget.expect_answers_of(fork.estimate.output_tokens // fork.estimate.model_calls)
         self._asker: Asker | None = None
         self._scope: anyio.CancelScope | None = None
         self._stopped: tuple[ForkStatus, str] | None = None
@@ -85,6 +86,8 @@ class Job:
 
     def stop(self, status: ForkStatus, reason: str, at_once: bool = True) -> None:
         """Otherwise the calls in flight, which are paid for, are awaited."""
+        if self._is_closing:
+            return
         self._stopped = self._stopped or (status, reason)
         if at_once and self._scope:
             self._scope.cancel()
@@ -108,14 +111,12 @@ class Job:
     async def _run_samples(self, slots: anyio.Semaphore) -> None:
         trial = self._plan.trial
         turns = anyio.Semaphore(trial.concurrency or DEFAULT_CONCURRENCY)
-        async with connect(self._means.endpoint) as client:
-            self._asker = Asker(client, self._budget, slots, trial.timeout_seconds or DEFAULT_TIMEOUT_SECONDS)
-            while not self._stopped and (ready := self._ready()):
-                async with anyio.create_task_group() as group:
-                    for position in ready:
-                        await turns.acquire()
-                        group.start_soon(self._take_turn, position, self._asker, turns)
-            self._is_closing = True
+        while not self._stopped and (ready := self._ready()):
+            async with connect(self._means.endpoint) as client, anyio.create_task_group() as group:
+                self._asker = Asker(client, self._budget, slots, trial.timeout_seconds or DEFAULT_TIMEOUT_SECONDS)
+                for position in ready:
+                    await turns.acquire()
+                    group.start_soon(self._take_turn, position, self._asker, turns)
 
     def _ready(self) -> list[int]:
         waiting, supplied = self._resumption.waiting, self._resumption.supplied

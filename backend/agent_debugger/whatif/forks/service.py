@@ -36,6 +36,8 @@ class ForkService:
         self._library, self._writer, self._outlets = library, writer, outlets
         self._store = library.recordings.store.forks
         self._running: dict[str, _Running] = {}
+        # Why the end of each of these could not be stored. The next start closes them.
+        self._unsaved: dict[str, str] = {}
         self._lock = threading.Lock()
         self._opened = ExitStack()
         for kept in self._store.running():
@@ -52,9 +54,12 @@ class ForkService:
             if fork.status == "running":
                 return fork
             running.end.exception()  # It is told to have ended only once that is on disk.
-        if kept := self._store.get(fork_id):
-            return standing.restored(kept)
-        raise NotFound(f"There is no fork {fork_id[:80]!r}. GET /api/runs/{{id}}/forks lists those of a run.")
+        if not (kept := self._store.get(fork_id)):
+            raise NotFound(f"There is no fork {fork_id[:80]!r}. GET /api/runs/{{id}}/forks lists those of a run.")
+        fork = standing.restored(kept)
+        if kept.is_running and fork_id in self._unsaved:
+            standing.conclude(fork, "failed", self._unsaved[fork_id])
+        return fork
 
     def of(self, run_id: str, offset: int, limit: int) -> list[Fork]:
         found = self._store.of(run_id, offset, limit)
@@ -81,7 +86,7 @@ class ForkService:
             if running := self._running.get(fork_id):
                 self._portal.call(running.job.stop, "cancelled", standing.CANCELLED)
                 running.end.exception()
-            if (fork := self.get(fork_id)).status in ("running", "needs_tool_result"):
+            if (fork := self.get(fork_id)).status == "needs_tool_result":
                 close_unattended(fork, self._library.recordings, self._writer, "cancelled", standing.CANCELLED)
             return fork
 
@@ -109,6 +114,8 @@ class ForkService:
 
     def _forget(self, running: _Running) -> None:
         """The fork may have gone on in another job already."""
+        if error := running.end.exception():
+            self._unsaved[running.job.fork.id] = f"The fork's end could not be stored. {error}"
         with suppress(KeyError):
             if self._running[running.job.fork.id] is running:
                 del self._running[running.job.fork.id]
