@@ -1,7 +1,7 @@
 """A self-hosted debugger for LLM agents.
 
-The public interface is the command line, the HTTP and gRPC routes, the environment variables and the data
-directory. Every module in this package is internal and may change in any release.
+The public interface is the command line, the HTTP and gRPC routes, the environment variables, the data
+directory and `agent_debugger.testing`. Every other module in this package is internal and may change in any release.
 """
 
 __version__ = "0.1.0"

@@ -29,17 +29,19 @@ from agent_debugger.api.routes import (
     runs,
     sessions,
     settings,
+    stand_in,
     understanding,
 )
 from agent_debugger.api.session_paths import KeepSessionIdsEscaped
 from agent_debugger.api.uploads import Uploads
 
 _ROUTES = [otlp, ingest, files, entrance, runs, debug, replay, settings, maintenance]
-_ROUTES += [understanding, narration, annotations, export, forks, sessions]
+_ROUTES += [understanding, narration, annotations, export, forks, stand_in, sessions]
+_ROUTERS = [*(group.router for group in _ROUTES), stand_in.model_router]
 
 
 def create_app(backend: Backend, ports: Ports) -> FastAPI:
-    app = _app_with(group.router for group in _ROUTES)
+    app = _app_with(_ROUTERS)
     app.state.backend, app.state.ports, app.state.uploads = backend, ports, Uploads()
     app.router.default = dashboard
     answer_errors_as_problems(app)
@@ -59,7 +61,7 @@ def create_app(backend: Backend, ports: Ports) -> FastAPI:
 
 def openapi_document() -> dict[str, Any]:
     """FastAPI's document, corrected: an answer always has all its fields, and a bad parameter is a 400 problem."""
-    document = _app_with(group.router.documented() for group in _ROUTES).openapi()
+    document = _app_with(router.documented() for router in _ROUTERS).openapi()
     schemas = document["components"]["schemas"]
     for unused in ("HTTPValidationError", "ValidationError"):
         del schemas[unused]

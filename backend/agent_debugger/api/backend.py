@@ -26,6 +26,7 @@ from agent_debugger.store.protocols import Store
 from agent_debugger.whatif.forks.deletion import Deletions
 from agent_debugger.whatif.forks.service import ForkService
 from agent_debugger.whatif.recording.reading import Library
+from agent_debugger.whatif.stand_in.service import StandIns
 
 
 class Backend:
@@ -64,6 +65,7 @@ class Backend:
 
         journal = self.store.journal
         self.deletions = Deletions(self.recordings, self.forks, self._erase)
+        self.stand_ins = StandIns(self.library, self.preferences)
         self.otlp = OtlpReceiver(journal, self._writer)
         self.native = NativeReceiver(
             journal, self._writer, NativeLimits(config.max_step_size, config.max_steps_per_run)

@@ -26,12 +26,15 @@ async def _uploads(request: Request) -> Uploads:
     return uploads
 
 
-def needs(permission: Permission) -> Any:
-    """Every router names the permission that its routes need."""
+def needs(permission: Permission, as_api_key: bool = False) -> Any:
+    """Every router names the permission that its routes need. `as_api_key` also takes Anthropic's header."""
 
     async def check(request: Request) -> None:
         gate = (await _backend(request)).gate
-        gate.check(permission, request.headers.get("authorization"), request.cookies.get(COOKIE))
+        authorization = request.headers.get("authorization")
+        if as_api_key and not authorization and (key := request.headers.get("x-api-key")):
+            authorization = f"Bearer {key}"
+        gate.check(permission, authorization, request.cookies.get(COOKIE))
 
     return Depends(check)
 

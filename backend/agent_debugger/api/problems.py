@@ -1,5 +1,6 @@
 """Errors over HTTP: a google.rpc.Status for OTLP, an RFC 9457 problem for everything else."""
 
+import re
 from collections.abc import Mapping
 from http import HTTPStatus
 
@@ -15,16 +16,23 @@ from agent_debugger.api.statuses import codes_of, http_headers
 from agent_debugger.model.errors import NotFound, Refusal
 from agent_debugger.model.health import IMPORT_USER_AGENT, Transport
 from agent_debugger.model.json_values import dumps
+from agent_debugger.whatif.stand_in.forms.wire import NO_RETRY, error_of
 
 _METHODS = ("GET", "HEAD", "POST", "PATCH", "DELETE")
+_STAND_IN_PATH = re.compile("/api/runs/[^/]+/llm/")
 
 
-def problem(request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+def problem(
+    request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None, **more: object
+) -> Response:
     detail = detail.encode(errors="replace").decode()
     if _is_otlp(request):
         return otlp_answer(request, status_pb2.Status(message=detail), status, headers)
     body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": int(status), "detail": detail}
-    return Response(dumps(body), status, headers, "application/problem+json")
+    if _STAND_IN_PATH.match(request.scope["path"]):  # A provider's client is asking.
+        more["error"] = error_of(status, detail)
+        headers = headers if status == HTTPStatus.SERVICE_UNAVAILABLE else {**(headers or {}), **NO_RETRY}
+    return Response(dumps(body | more), status, headers, "application/problem+json")
 
 
 def refused(request: Request, refusal: Refusal) -> Response:
