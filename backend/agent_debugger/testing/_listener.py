@@ -73,6 +73,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         headers = {"Content-Type": answer.media_type, "Content-Length": str(len(answer.content))}
         for name, value in (headers | answer.headers).items():
-            self.send_header(name, ascii(value)[1:-1])
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(answer.content)

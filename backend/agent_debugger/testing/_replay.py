@@ -26,6 +26,8 @@ _NO_AGENT = (
 class ReplayFailed(AssertionError):
     """The agent did not do as recorded, or the replay could not start."""
 
+    __module__ = "agent_debugger.testing"
+
 
 @dataclass(frozen=True)
 class StandIn:

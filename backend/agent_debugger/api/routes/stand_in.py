@@ -20,7 +20,11 @@ from agent_debugger.whatif.stand_in.service import Options, StandIn
 router = Router(prefix="/api", tags=["What if"], dependencies=[needs("admin")])
 model_router = Router(prefix="/api/runs/{run_id}/llm", tags=["What if"], dependencies=[needs("admin", as_api_key=True)])
 
-_PROVIDERS_BODY: dict[str, Any] = {"requestBody": {"content": {JSON_TYPE: {"schema": {"type": "object"}}}}}
+
+def _takes_providers_body(conversation: str) -> dict[str, Any]:
+    """The provider documents the other fields."""
+    properties = {"model": {"type": "string"}, conversation: {}, "stream": {"type": "boolean"}}
+    return {"requestBody": {"content": {JSON_TYPE: {"schema": {"type": "object", "properties": properties}}}}}
 
 
 async def _options(
@@ -50,30 +54,30 @@ def make_test(
     return answer(regression_test(backend.stand_ins.recording(run_id), agent, command, name))
 
 
-@model_router.post("/v1/chat/completions", openapi_extra=_PROVIDERS_BODY)
+@model_router.post("/v1/chat/completions", openapi_extra=_takes_providers_body("messages"))
 async def answer_chat_completion(run_id: str, request: Request, options: TheOptions, backend: TheBackend) -> Response:
     """As OpenAI's Chat Completions. A request that differs gets a 409 with the `difference`."""
     return await _answered(run_id, "chat/completions", request, options, backend)
 
 
-@model_router.post("/v1/responses", openapi_extra=_PROVIDERS_BODY)
+@model_router.post("/v1/responses", openapi_extra=_takes_providers_body("input"))
 async def answer_response(run_id: str, request: Request, options: TheOptions, backend: TheBackend) -> Response:
     """As OpenAI's Responses."""
     return await _answered(run_id, "responses", request, options, backend)
 
 
-@model_router.post("/v1/messages", openapi_extra=_PROVIDERS_BODY)
+@model_router.post("/v1/messages", openapi_extra=_takes_providers_body("messages"))
 async def answer_message(run_id: str, request: Request, options: TheOptions, backend: TheBackend) -> Response:
     """As Anthropic's Messages."""
     return await _answered(run_id, "messages", request, options, backend)
 
 
-@model_router.post("/{path:path}", include_in_schema=False)
+@model_router.post("/{start}{rest:path}", include_in_schema=False)
 async def answer_with_options(
-    run_id: str, path: str, request: Request, options: TheOptions, backend: TheBackend
+    run_id: str, start: str, rest: str, request: Request, options: TheOptions, backend: TheBackend
 ) -> Response:
     """A base URL is all that most frameworks let one set. It may have its /v1 twice, or not at all."""
-    before, form = split_path(path)
+    before, form = split_path(start + rest)
     return await _answered(run_id, form, request, options.with_those_in(before), backend)
 
 

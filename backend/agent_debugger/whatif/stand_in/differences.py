@@ -42,7 +42,7 @@ def explain(index: Index, turns: list[Turn], used: Container[Take]) -> NoAnswer:
     given = lines_in(turns)
     take = _nearest(index, turns, used)
     recorded = lines_in(index.turns[take])
-    difference = _difference(take, recorded, given)
+    difference = _difference(take, recorded, given, _parting(index, recorded, given))
     where = f"message {difference.message} ({difference.role})"
     if difference.recorded is None:
         what = f"goes on after the last message of the nearest recorded one, {take}, with {where}"
@@ -67,7 +67,7 @@ def _nearest(index: Index, turns: list[Turn], used: Container[Take]) -> Take:
 
     def closeness(take: Take) -> tuple[float, bool, bool]:
         recorded = lines_in(index.turns[take])
-        at = _parting(recorded, given)
+        at = _parting(index, recorded, given)
         texts = (
             "".join(each.line.text[:_COMPARED_CHARACTERS] for each in side[at : at + 1]) for side in (recorded, given)
         )
@@ -77,13 +77,12 @@ def _nearest(index: Index, turns: list[Turn], used: Container[Take]) -> Take:
     return min((take for take, score in scores.items() if score == best), key=closeness)
 
 
-def _parting(recorded: list[Masked], given: list[Masked]) -> int:
-    admitted = map(Renaming().admits, recorded, given)
+def _parting(index: Index, recorded: list[Masked], given: list[Masked]) -> int:
+    admitted = map(Renaming(index.ids).admits, recorded, given)
     return next((at for at, is_same in enumerate(admitted) if not is_same), min(len(recorded), len(given)))
 
 
-def _difference(take: Take, recorded: list[Masked], given: list[Masked]) -> Difference:
-    at = _parting(recorded, given)
+def _difference(take: Take, recorded: list[Masked], given: list[Masked], at: int) -> Difference:
     old, new = (side[at] if at < len(side) else None for side in (recorded, given))
     passages: list[tuple[str | None, str | None]]
     if old and new and old.line.role == new.line.role:

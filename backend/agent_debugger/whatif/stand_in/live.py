@@ -7,8 +7,10 @@ import anyio
 
 from agent_debugger.debug.model_client import Endpoint, choice_of, connect, message_of
 from agent_debugger.debug.request import chat_request
+from agent_debugger.debug.request.messages import known
 from agent_debugger.dialects.shapes.bodies import usage_in
 from agent_debugger.dialects.values import mapping, text
+from agent_debugger.model.context import ModelRequest
 from agent_debugger.model.errors import Conflict
 from agent_debugger.model.fork_requests import DEFAULT_MAX_COST_USD, MAX_CONCURRENCY
 from agent_debugger.model.prices import Prices
@@ -24,6 +26,7 @@ MAX_COST_USD = DEFAULT_MAX_COST_USD
 MAX_CALLS = 1000
 
 _PERIOD_SECONDS = 3600
+_NOT_SENT = ("stream", "stream_options", "n")
 
 
 class Live:
@@ -46,10 +49,10 @@ class Live:
         request = await anyio.to_thread.run_sync(_request, question)
         try:
             async with connect(endpoint) as client:
-                answered = await Asker(client, budget, self._slots, DEFAULT_TIMEOUT_SECONDS).ask(request)
+                answered = await Asker(client, budget, self._slots, DEFAULT_TIMEOUT_SECONDS).ask(request.body)
         except OverBudget:
             raise self._spent(f"${MAX_COST_USD:g}") from None
-        return _answer(answered.completion, question.model or endpoint.name)
+        return _answer(answered.completion, request, endpoint)
 
     def _allowance(self, prices: Prices) -> Budget:
         if self._budget is None or time.monotonic() > self._renewed_at + _PERIOD_SECONDS:
@@ -65,13 +68,13 @@ class Live:
         return OverBudget(f"This live call would pass the limit of {limit} an hour, which renews in {minutes} min.")
 
 
-def _request(question: Question) -> Wire:
+def _request(question: Question) -> ModelRequest:
     if question.form == "chat/completions":
-        body = {name: value for name, value in question.body.items() if name not in ("stream", "stream_options", "n")}
+        request = ModelRequest({name: value for name, value in question.body.items() if name not in _NOT_SENT}, [])
     else:
         settings = question.settings | _anthropic_format(question.body)
-        body = chat_request(question.model, question.messages, question.tools, settings).body
-    return {name: value for name, value in body.items() if value is not None}
+        request = chat_request(question.model, question.messages, question.tools, settings)
+    return ModelRequest(known(request.body), request.warnings)
 
 
 def _anthropic_format(body: Wire) -> Wire:
@@ -80,13 +83,14 @@ def _anthropic_format(body: Wire) -> Wire:
     return {"response_format": wanted} if schema else {}
 
 
-def _answer(completion: Wire, asked_model: str | None) -> Answer:
+def _answer(completion: Wire, request: ModelRequest, endpoint: Endpoint) -> Answer:
     message, token = reply_from(message_of(completion)), secrets.token_hex(16)
     return Answer(
         token=token,
         reply=reply_of(message, text(choice_of(completion).get("finish_reason")), token),
-        model=text(completion.get("model")) or asked_model or "live",
+        model=text(completion.get("model")) or text(request.body.get("model")) or endpoint.name or "live",
         usage=usage_in(completion),
         created=int(time.time()),
+        warnings=tuple(each.message for each in request.warnings),
         chat_message=message.wire,
     )

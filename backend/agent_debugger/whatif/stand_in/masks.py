@@ -1,7 +1,7 @@
 """What may change from one run to the next without making it another conversation."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
 from agent_debugger.whatif.stand_in.lines import Line
@@ -31,7 +31,7 @@ _DATE = (
     rf"\d{{4}}[-/]\d\d?[-/]\d\d?|\d\d?[/.]\d\d?[/.]\d{{4}}"
     rf"|{_MONTH} {_DAY}(?: {_CLOCK})?(?:,? \d{{4}})?|{_DAY} {_MONTH}(?:,? \d{{4}})?|{_MONTH} \d{{4}}"
 )
-_TIME = re.compile(rf"{_START}(?:(?:{_WEEKDAY},? )?(?:{_DATE})(?:T{_CLOCK})?|{_CLOCK}){_END}")
+_TIME = re.compile(rf"{_START}(?:(?:{_WEEKDAY},? )?(?:{_DATE})(?:(?:T|,? |,? at ){_CLOCK})?|{_CLOCK}){_END}")
 
 
 class Masked(NamedTuple):
@@ -60,23 +60,29 @@ class Masks:
 
 
 class Renaming:
-    """Recorded ids, each with the one that stands for it in a request. No two may share one."""
+    """Recorded ids, each with the one that stands for it in a request. No two may share one.
 
-    def __init__(self) -> None:
+    An id that is `known` from the recording was not made anew, so it stands only for itself.
+    """
+
+    def __init__(self, known: Container[str]) -> None:
+        self._known = known
         self._given: dict[str, str] = {}
         self._recorded: dict[str, str] = {}
 
     def admits(self, recorded: Masked, given: Masked) -> bool:
         if recorded.line != given.line or len(recorded.ids) != len(given.ids):
             return False
-        return all(
-            self._given.setdefault(old, new) == new and self._recorded.setdefault(new, old) == old
-            for old, new in zip(recorded.ids, given.ids, strict=True)
-        )
+        return all(map(self._pairs, recorded.ids, given.ids))
 
     @property
     def changes(self) -> dict[str, str]:
         return {old: new for old, new in self._given.items() if old != new}
+
+    def _pairs(self, old: str, new: str) -> bool:
+        if old != new and new in self._known:
+            return False
+        return self._given.setdefault(old, new) == new and self._recorded.setdefault(new, old) == old
 
 
 def renamed(text: str, changes: Mapping[str, str]) -> str:

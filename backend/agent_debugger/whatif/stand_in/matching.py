@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
+from operator import is_
 
 from agent_debugger.model.messages import Message
 from agent_debugger.whatif.stand_in.lines import Line, lines_of, turns_in
@@ -30,13 +31,21 @@ class Index:
         self._exact: dict[int, list[Take]] = defaultdict(list)
         self._masked: dict[int, list[Take]] = defaultdict(list)
         known: dict[tuple[int, ...], Turn] = {}
+        # The previous call's messages before its last turn. Most calls begin with them.
+        settled: list[Message] = []
+        turns: list[Turn] = []
         for take in takes:
-            turns = self.turns[take] = []
-            for messages in turns_in(take.context):
+            goes_on = len(take.context) > len(settled) and take.context[len(settled)].role == "assistant"
+            if not (settled and goes_on and all(map(is_, settled, take.context))):
+                settled, turns = [], []
+            turns = self.turns[take] = turns[:-1]
+            for messages in turns_in(take.context[len(settled) :]):
                 key = tuple(map(id, messages))
                 turns.append(known.get(key) or known.setdefault(key, self._turn(messages)))
+            settled = take.context[: -len(messages)] if take.context else []
             self._exact[_exact_hash(turns)].append(take)
             self._masked[_masked_hash(turns)].append(take)
+        self.ids = {each for turn in known.values() for line in turn.lines for each in line.ids}
 
     def read(self, messages: list[Message]) -> list[Turn]:
         return [self._turn(each) for each in turns_in(messages)]
@@ -48,7 +57,7 @@ class Index:
 
     def renaming(self, take: Take, turns: list[Turn]) -> dict[str, str] | None:
         """The ids that changed, or None if more did."""
-        recorded, given, renaming = lines_in(self.turns[take]), lines_in(turns), Renaming()
+        recorded, given, renaming = lines_in(self.turns[take]), lines_in(turns), Renaming(self.ids)
         is_same = len(recorded) == len(given) and all(map(renaming.admits, recorded, given))
         return renaming.changes if is_same else None
 

@@ -29,7 +29,7 @@ _RUN_FAILED = Notice(
 )
 _TEST = '''"""Replays a recorded run against the agent, with no model and no server.
 
-It fails when the agent asks the model anything else than it did then. The agent's tools run for real.
+It fails when the agent asks the model anything other than it did then. The agent's tools run for real.
 """
 
 from pathlib import Path

@@ -69,5 +69,7 @@ class Answer:
     usage: Usage
     created: int
     take: Take | None = None
+    # What a live request lost on its way to the model.
+    warnings: tuple[str, ...] = ()
     # A live model's own chat message, since some want their signed reasoning back.
     chat_message: dict[str, Any] | None = None

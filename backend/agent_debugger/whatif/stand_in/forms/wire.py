@@ -12,6 +12,7 @@ from agent_debugger.whatif.stand_in.script import Answer, Script
 # OpenAI's and Anthropic's clients would otherwise send a request again after a 409.
 NO_RETRY = {"x-should-retry": "false"}
 
+_LONGEST_HEADER = 500
 _WRITERS = {
     "chat/completions": (chat.whole, chat.events),
     "responses": (responses.whole, responses.events),
@@ -37,9 +38,7 @@ def split_path(path: str) -> tuple[str, Form]:
 
 def written(question: Question, answer: Answer) -> Written:
     whole, events = _WRITERS[question.form]
-    headers = {"Agent-Debugger-Origin": "recorded" if answer.take else "live"}
-    if answer.take:
-        headers["Agent-Debugger-Step"] = answer.take.step_id
+    headers = _headers(answer)
     if not question.body.get("stream"):
         return Written(dumps(whole(question, answer)), "application/json", headers)
     stream = b"".join(map(_event, events(question, answer)))
@@ -62,6 +61,15 @@ def models_of(script: Script) -> dict[str, Any]:
         "data": [{"id": name, "display_name": name} | shared for name in names],
         "has_more": False,
     }
+
+
+def _headers(answer: Answer) -> dict[str, str]:
+    headers = {
+        "Agent-Debugger-Origin": "recorded" if answer.take else "live",
+        "Agent-Debugger-Step": answer.take.step_id if answer.take else "",
+        "Agent-Debugger-Warning": " ".join(answer.warnings),
+    }
+    return {name: ascii(value[:_LONGEST_HEADER])[1:-1].strip() for name, value in headers.items() if value}
 
 
 def _event(event: Wire) -> bytes:
