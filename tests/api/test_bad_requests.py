@@ -63,6 +63,8 @@ def test_the_server_serves_that_document(server):
         "/api/runs",
         "/api/search",
         "/api/diff",
+        "/api/stats",
+        "/api/batches",
         "/api/runs/{run_id}/steps",
         "/api/runs/{run_id}/entity",
         "/api/sessions",
@@ -75,6 +77,7 @@ def test_any_parameter(server, ids, path):
     eventually(lambda: server.get("/api/search?q=word")["hits"])
     parameters = [each["name"] for each in DOCUMENT["paths"][path]["get"]["parameters"] if each["in"] == "query"]
     valid = {"a": ids["run_id"], "b": ids["run_id"]} | ({"q": "word"} if "search" in path else {})
+    valid |= {"group_by": "day"} if "group_by" in parameters else {}
     for name in [*parameters, "metadata.", "metadata.'\0"]:
         for text in TEXTS:
             check(server.http.get(path.format(**ids), params=valid | {name: text}), (name, text))
@@ -93,7 +96,7 @@ def test_any_id(server):
 )
 def test_any_field(server, ids, method, path, operation):
     known = step(ids["run_id"]) | {"agent": "a", "error": "e", "action": "jump", "steps": [], "token": "t"}
-    known |= {"failing": ids["run_id"], "passing": ids["run_id"]}
+    known |= {"failing": ids["run_id"], "passing": ids["run_id"], "rules": []}
     schema = operation["requestBody"]["content"]["application/json"]["schema"]
     valid = {name: known[name] for name in schema.get("required", [])}
     valid |= {"run_id": ids["run_id"], "text": "x"} if path == "/api/annotations" else {}

@@ -22,21 +22,24 @@ from agent_debugger.api.routes import (
     files,
     forks,
     ingest,
+    insights,
     maintenance,
     narration,
     otlp,
     replay,
+    rules,
     runs,
     sessions,
     settings,
     stand_in,
+    tables,
     understanding,
 )
 from agent_debugger.api.session_paths import KeepSessionIdsEscaped
 from agent_debugger.api.uploads import Uploads
 
 _ROUTES = [otlp, ingest, files, entrance, runs, debug, replay, settings, maintenance]
-_ROUTES += [understanding, narration, annotations, export, forks, stand_in, sessions]
+_ROUTES += [understanding, narration, annotations, export, forks, stand_in, insights, rules, tables, sessions]
 _ROUTERS = [*(group.router for group in _ROUTES), stand_in.model_router]
 
 

@@ -19,6 +19,7 @@ from agent_debugger.ingest.limits import NativeLimits
 from agent_debugger.ingest.native import NativeReceiver
 from agent_debugger.ingest.otlp import OtlpReceiver
 from agent_debugger.ingest.writer import Writer
+from agent_debugger.insights.flags import Flagger
 from agent_debugger.model.errors import CannotStart, Unavailable
 from agent_debugger.model.runs import Run
 from agent_debugger.store.embedded.store import EmbeddedStore
@@ -40,6 +41,7 @@ class Backend:
                 vault = Vault(self.store.settings, config, forget_secrets)
                 self.preferences = Preferences(self.store.settings, vault, config)
                 self.gate = Gate(config, self.store.settings, vault, self.preferences)
+                self.flagger = Flagger(self.store)
                 self.follower = Follower(self.store)
                 self.recordings = Recordings(self.store, self.follower)
                 self.sides = Sides(self.recordings)

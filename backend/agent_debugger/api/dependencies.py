@@ -3,17 +3,19 @@
 from datetime import datetime
 from typing import Annotated, Any
 
+from anyio import to_thread
 from fastapi import Depends, Query, Request
 
 from agent_debugger.access.gate import Permission
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.uploads import Uploads
+from agent_debugger.debug.search import narrowed
+from agent_debugger.insights.flags import Flagged
+from agent_debugger.insights.grouping import filter_named, without_forks
 from agent_debugger.model.errors import BadCursor
-from agent_debugger.model.runs import Outcome, RunFilter, RunStatus
+from agent_debugger.model.runs import METADATA, Outcome, RunFilter, RunStatus
 
 COOKIE = "agent_debugger_session"
-
-_METADATA = "metadata."
 
 
 async def _backend(request: Request) -> Backend:
@@ -59,10 +61,16 @@ async def _run_filter(
     since: datetime | None = None,
     until: datetime | None = None,
     problems: Annotated[bool, Query(description="Only runs that failed, missed their task or had an error.")] = False,
+    passed: Annotated[bool | None, Query(description="Runs that count as successes, or as failures.")] = None,
+    trait: Annotated[str | None, Query(description="As a pattern or an error group gives it.")] = None,
+    without_trait: str | None = None,
+    lacks: Annotated[list[str] | None, Query(description="The name of a filter that the run has no value for.")] = None,
+    flagged: Annotated[Flagged | None, Query(description="Runs that break a rule, are unusual, or either.")] = None,
+    rule: Annotated[str | None, Query(description="Runs that break the rule of this name.")] = None,
     all: Annotated[bool, Query(description="Include traces with nothing of an agent in them.")] = False,
 ) -> RunFilter:
     parameters = request.query_params.items()
-    return RunFilter(
+    where = RunFilter(
         agent=agent or None,
         status=status,
         outcome=outcome,
@@ -81,9 +89,16 @@ async def _run_filter(
         since=since,
         until=until,
         problems=problems,
+        passed=passed,
+        trait=trait or None,
+        without_trait=without_trait or None,
+        lacks=[filter_named(name) for name in dict.fromkeys(lacks or ()) if name],
         all=all,
-        metadata={key.removeprefix(_METADATA): value for key, value in parameters if key.startswith(_METADATA)},
+        metadata={key.removeprefix(METADATA): value for key, value in parameters if key.startswith(METADATA)},
     )
+    if flagged or rule:
+        return await to_thread.run_sync((await _backend(request)).flagger.narrowed, where, flagged, rule)
+    return where
 
 
 async def _offset(cursor: str | None = None) -> int:
@@ -99,3 +114,19 @@ TheUploads = Annotated[Uploads, Depends(_uploads)]
 Filters = Annotated[RunFilter, Depends(_run_filter)]
 Offset = Annotated[int, Depends(_offset)]
 Limit = Annotated[int, Query(ge=1, description="A page may hold fewer; follow next_cursor.")]
+
+
+def _searched(backend: TheBackend, where: Filters, q: str | None = None) -> RunFilter:
+    return narrowed(backend.store, q, where)
+
+
+Searched = Annotated[RunFilter, Depends(_searched)]
+
+
+def _counted(backend: TheBackend, where: Searched, include_forks: bool = False) -> RunFilter:
+    """For figures over many runs."""
+    backend.recordings.catch_up_if_close()
+    return where if include_forks else without_forks(where)
+
+
+Counted = Annotated[RunFilter, Depends(_counted)]

@@ -18,7 +18,7 @@ from agent_debugger.model.health import IMPORT_USER_AGENT, Transport
 from agent_debugger.model.json_values import dumps
 from agent_debugger.whatif.stand_in.forms.wire import NO_RETRY, error_of
 
-_METHODS = ("GET", "HEAD", "POST", "PATCH", "DELETE")
+_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 _STAND_IN_PATH = re.compile("/api/runs/[^/]+/llm/")
 
 

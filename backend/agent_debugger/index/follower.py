@@ -92,6 +92,11 @@ class Follower:
             for run_id in {each.run_id for each in waiting}:
                 self.catch_up(run_id)
 
+    def catch_up_with_all(self) -> None:
+        """For a verdict on many runs. Raises Unavailable."""
+        for run_id in {each.run_id: None for each in reversed(self._pending(None, 10**9, self._feed.held))}:
+            self.catch_up(run_id)
+
     def _run(self) -> None:
         while not self._stopping:
             self._work_came.clear()

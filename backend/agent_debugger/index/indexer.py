@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 
 from agent_debugger.index.echoes import find_echoes
 from agent_debugger.index.live_run import LiveRun, SearchChanges
+from agent_debugger.index.loose_scores import loose_scores
 from agent_debugger.model.errors import Unavailable
 from agent_debugger.model.ids import NO_RUN
 from agent_debugger.model.prices import Prices
@@ -55,7 +56,7 @@ class Indexer:
         chunk_ids |= {run_id: [] for run_id in self._put_off}
         for each in work:
             chunk_ids[each.run_id].append(each.chunk_id)
-        chunk_ids.pop(NO_RUN, None)
+        scores = loose_scores(self._store.journal, chunk_ids.pop(NO_RUN, []))
 
         versions: dict[str, RunVersion | None] = {}
         for run_id, ids in chunk_ids.items():
@@ -65,6 +66,8 @@ class Indexer:
                     self._put_off[run_id] = self._put_off.get(run_id) or self._store.journal.requeue_run(run_id)
                     continue
                 versions[run_id] = live.version(indexed.search)
+                if own := live.scores():
+                    scores[run_id] = own
             except Unavailable:
                 raise
             except Exception:
@@ -75,6 +78,8 @@ class Indexer:
             if ticket := self._put_off.pop(run_id, None):
                 indexed.tickets.append(ticket)
         self._write(versions)
+        if scores:
+            self._store.runs.replace_scores(scores)
         indexed.runs = [version.run for version in versions.values() if version]
         self._forget_idle_runs()
         return indexed

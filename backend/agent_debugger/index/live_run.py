@@ -5,15 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from agent_debugger.dialects.reader import read_span
+from agent_debugger.dialects.scores import scores_in
 from agent_debugger.index.assembly import assemble
 from agent_debugger.index.facts import Facts, facts_of
 from agent_debugger.index.notes import Note, fold_notes
 from agent_debugger.index.run_record import OpenChunk, RunRecord
 from agent_debugger.index.search_text import NewText, run_text
+from agent_debugger.index.traits import traits_of
 from agent_debugger.model.ids import step_id
 from agent_debugger.model.prices import Prices
 from agent_debugger.model.runs import Run
 from agent_debugger.model.search import Document
+from agent_debugger.model.stats import Score
 from agent_debugger.model.steps import Notice, SpanAddress, StepRow
 from agent_debugger.model.times import LATEST_NS, from_ns, to_ns
 from agent_debugger.store.protocols import Journal, RunVersion
@@ -44,6 +47,7 @@ class LiveRun:
         self._chunk_ids: set[str] = set()
         self._addresses: dict[str, list[str]] = {}
         self._notes: list[Note] = []
+        self._scores: dict[str, list[Score]] = {}
         self._damaged = False
         self._received_at = 0
         self._due_at = 0.0
@@ -66,6 +70,8 @@ class LiveRun:
             found = [(span, address) for address in addresses if (span := record.span(address, sized=True))]
             # By end, so that a message belongs to the call that first saw it and not to a wrapper that repeats it.
             for span, address in sorted(found, key=lambda pair: pair[0].end or pair[0].start):
+                if scores := scores_in(span):
+                    self._scores[span.id] = scores
                 reading = read_span(span)
                 if span.from_logs and not span.name and reading.kind == "other":
                     continue
@@ -91,10 +97,20 @@ class LiveRun:
 
         before, self._written = self._written, {row.step.id: row for row in rows}
         self.finished = run.status != "running"
+        traits = traits_of(run, [row.step for row in rows], self.spans.values())
         if before is None:
-            return RunVersion(run, rows, [], whole=True)
+            return RunVersion(run, rows, [], whole=True, traits=traits)
         changed = [row for row in rows if before.get(row.step.id) != row]
-        return RunVersion(run, changed, list(before.keys() - self._written.keys()), whole=False)
+        return RunVersion(run, changed, list(before.keys() - self._written.keys()), whole=False, traits=traits)
+
+    def scores(self) -> list[Score]:
+        """One that names a model call of another run is of that run."""
+        own = {span.response_id for span in self.spans.values()} if self._scores else set()
+        return [
+            Score(each.name, each.value, self.run_id, None if each.response_id in own else each.response_id)
+            for scores in self._scores.values()
+            for each in scores
+        ]
 
     def _register(self, chunk: OpenChunk) -> list[str]:
         """Gives the ids of the spans that the chunk says something about."""

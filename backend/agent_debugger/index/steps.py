@@ -2,6 +2,7 @@
 
 from agent_debugger.dialects.usage import NO_USAGE
 from agent_debugger.index import gist
+from agent_debugger.index.error_forms import reads_like_an_error
 from agent_debugger.index.facts import Facts
 from agent_debugger.index.layout import Layout
 from agent_debugger.model.ids import cause_id, step_id
@@ -57,6 +58,7 @@ class StepBuilder:
             agent=self._layout.agents.name_for(span),
             status=self._status(span),
             error=span.error,
+            apparent_error=self._apparent_error(span) if step_type in ("tool_call", "tool_result") else None,
             started_at=from_ns(span.start),
             duration_ms=(span.end - span.start) / 1e6 if has_duration else None,
             input_tokens=usage.input,
@@ -89,6 +91,11 @@ class StepBuilder:
         if span.error:
             return "error"
         return "running" if span.pending or (self._running and self._is_unanswered(span)) else "ok"
+
+    def _apparent_error(self, span: Facts) -> str | None:
+        link = self._layout.link_of.get(span.id)
+        result = span.output_gist or (link.answer.gist if link and link.answer and not span.native else "")
+        return result if not span.error and reads_like_an_error(result) else None
 
     def _is_unanswered(self, span: Facts) -> bool:
         return span.address is None and self._layout.link_of[span.id].answer is None

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from datetime import timedelta
+from statistics import fmean
 from typing import Any, TypeVar
 
 from agent_debugger.dialects.values import text
@@ -30,6 +31,8 @@ def summarise(run: Run, layout: Layout, steps: list[Step], ending: Ending, notes
     _add_claims(run, layout.tree.top_down)
     _add_times(run, layout)
     _add_totals(run, steps)
+    declared = [span.confidence for span in layout.tree.top_down if span.confidence is not None]
+    run.confidence = fmean(declared) if declared else None
     run.error_count = _count_errors(steps, layout)
     _add_warnings(run, layout, steps)
     _add_declared(run, notes)
@@ -100,6 +103,7 @@ def _add_totals(run: Run, steps: list[Step]) -> None:
     calls = [step for step in steps if step.type == "llm_call"]
     run.step_count, run.llm_calls = len(steps), len(calls)
     run.tool_calls = _count_tool_calls(steps)
+    run.tool_errors = _count_tool_errors(steps)
     run.models = list(dict.fromkeys(step.name for step in calls))
     run.tools = list(dict.fromkeys(step.name for step in steps if step.type in ("tool_call", "tool_result")))
     counted = [step for step in steps if step.total_tokens is not None]
@@ -124,6 +128,12 @@ def _count_tool_calls(steps: list[Step]) -> int:
             else:
                 total += 1
     return total
+
+
+def _count_tool_errors(steps: list[Step]) -> int:
+    """A call and its result may both report the error."""
+    failed = Counter((step.name, step.type) for step in steps if step.error)
+    return sum(max(failed[name, "tool_call"], failed[name, "tool_result"]) for name in {name for name, _ in failed})
 
 
 def _count_errors(steps: list[Step], layout: Layout) -> int:

@@ -6,12 +6,13 @@ from statistics import NormalDist
 Interval = tuple[float, float]
 
 
-def rate_interval(successes: int, total: int, confidence: float = 0.95) -> Interval:
-    """Wilson's, with a continuity correction, which keeps it honest for a handful of trials."""
+def rate_interval(successes: int, total: int, confidence: float = 0.95, corrected: bool = True) -> Interval:
+    """Wilson's. The continuity correction widens it, so that a verdict from a handful of trials stays honest."""
     if total == 0:
         return 0.0, 1.0
     z = NormalDist().inv_cdf((1 + confidence) / 2)
-    return _lower_bound(successes, total, z), 1 - _lower_bound(total - successes, total, z)
+    correction = 0.5 if corrected else 0
+    return _lower_bound(successes - correction, total, z), 1 - _lower_bound(total - successes - correction, total, z)
 
 
 def difference_interval(first: tuple[int, int], second: tuple[int, int], confidence: float = 0.95) -> Interval:
@@ -23,9 +24,8 @@ def difference_interval(first: tuple[int, int], second: tuple[int, int], confide
     return a - b - hypot(a - a_low, b_high - b), a - b + hypot(a_high - a, b - b_low)
 
 
-def _lower_bound(successes: int, total: int, z: float) -> float:
-    if successes == 0:
+def _lower_bound(successes: float, total: int, z: float) -> float:
+    if successes <= 0:
         return 0.0
-    corrected = successes - 0.5
-    spread = z * sqrt(corrected * (total - corrected) / total + z * z / 4)
-    return (corrected + z * z / 2 - spread) / (total + z * z)
+    spread = z * sqrt(successes * (total - successes) / total + z * z / 4)
+    return (successes + z * z / 2 - spread) / (total + z * z)

@@ -4,11 +4,15 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
+from agent_debugger.model.rules import Flag, Rule
 from agent_debugger.model.steps import Notice
 
 RunStatus = Literal["running", "completed", "failed", "paused", "incomplete"]
 Outcome = Literal["success", "failure"]
 SortKey = Literal["started_at", "duration_ms", "cost_usd", "total_tokens", "step_count", "llm_calls", "error_count"]
+
+# What a metadata key is prefixed with, as a filter or a grouping.
+METADATA = "metadata."
 
 # A run with no end is `incomplete` once nothing has arrived for this long.
 SILENCE = timedelta(minutes=10)
@@ -34,6 +38,9 @@ class Run:
     step_count: int = 0
     llm_calls: int = 0
     tool_calls: int = 0
+    tool_errors: int = 0
+    # The mean of what its steps declared.
+    confidence: float | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
     cache_read_tokens: int | None = None
@@ -58,6 +65,8 @@ class Run:
     fork_id: str | None = None
     has_agent: bool = True
     warnings: list[Notice] = field(default_factory=list)
+    # Set where runs are listed or one is asked for, and null within other answers.
+    flags: list[Flag] | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -86,6 +95,14 @@ class RunFilter:
     active_since: datetime | None = None
     # Runs that failed, did not do their task, or survived an error.
     problems: bool = False
+    # Runs that did their task or completed with no outcome, or else runs that did not.
+    passed: bool | None = None
+    trait: str | None = None
+    without_trait: str | None = None
+    # The names of filters that a run has no value for.
+    lacks: list[str] = field(default_factory=list)
+    # Runs that break at least one of these.
+    breaking: list[Rule] | None = None
     all: bool = False
     metadata: dict[str, str] = field(default_factory=dict)
     ids: list[str] | None = None

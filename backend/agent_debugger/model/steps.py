@@ -35,6 +35,8 @@ class Step:
     agent: str | None = None
     status: StepStatus = "ok"
     error: str | None = None
+    # A guess: the start of a tool's result that reads like an error, though the step reported none.
+    apparent_error: str | None = None
     started_at: datetime | None = None
     duration_ms: float | None = None
     input_tokens: int | None = None

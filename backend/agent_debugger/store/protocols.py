@@ -6,14 +6,16 @@ writer at a time. tests/store holds the suite that every engine passes.
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from agent_debugger.model.annotations import Annotation, AnnotationFilter
 from agent_debugger.model.runs import NEWEST_FIRST, Facets, Order, Run, RunFilter
 from agent_debugger.model.search import Document, Phrase
 from agent_debugger.model.sessions import Session
+from agent_debugger.model.stats import Score
 from agent_debugger.model.steps import Step, StepRow
+from agent_debugger.store.analytics import Analytics
 
 Signal = Literal["traces", "logs"]
 
@@ -97,6 +99,7 @@ class RunVersion:
     steps: list[StepRow]
     removed_step_ids: list[str]
     whole: bool
+    traits: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -116,6 +119,9 @@ class Runs(Protocol):
 
     def replace(self, versions: Sequence[RunVersion], removed_run_ids: Collection[str] = ()) -> None:
         """Later versions win. Writing one twice changes nothing."""
+
+    def replace_scores(self, scores: dict[str, list[Score]]) -> None:
+        """By where they were recorded: a run, whose removal removes them, or a chunk of logs that have no run."""
 
     def get(self, run_ids: Collection[str]) -> dict[str, Run]: ...
 
@@ -273,6 +279,9 @@ class Store(Protocol):
 
     @property
     def runs(self) -> Runs: ...
+
+    @property
+    def analytics(self) -> Analytics: ...
 
     @property
     def search(self) -> Search: ...

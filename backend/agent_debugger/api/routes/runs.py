@@ -49,7 +49,7 @@ def list_runs(
     page = search.list_runs(
         backend.store, q, where, min(limit, MAX_RUNS_PER_PAGE), cursor, Order(sort, order == "desc")
     )
-    for run in page.runs:
+    for run in map(backend.flagger.flag, page.runs):
         run.request = run.request and cut(run.request, LISTED_TEXT_LENGTH)
         run.output = run.output and cut(run.output, LISTED_TEXT_LENGTH)
         run.metadata = {key: _shortened(value) for key, value in run.metadata.items()}
@@ -63,13 +63,13 @@ def get_facets(backend: TheBackend) -> Response:
 
 @router.get("/runs/{run_id}", response_model=Run)
 def get_run(run_id: str, backend: TheBackend) -> Response:
-    return answer(backend.recordings.run(run_id))
+    return answer(backend.flagger.flag(backend.recordings.run(run_id)))
 
 
 @router.patch("/runs/{run_id}", response_model=Run, openapi_extra=takes(RunEdit))
 def edit_run(run_id: str, body: Annotated[Any, Depends(small_json)], backend: TheBackend) -> Response:
     run = backend.recordings.run(run_id)
-    return answer(backend.recordings.run(backend.native.note_on_run(run.id, "edit", RunEdit, dumps(body))))
+    return get_run(backend.native.note_on_run(run.id, "edit", RunEdit, dumps(body)), backend)
 
 
 @router.delete("/runs/{run_id}", status_code=204, response_class=Response)

@@ -67,6 +67,13 @@ class SqliteAnnotations:
             rows = record.execute(query, values).fetchall()
         return {run for run, _ in rows if run is not None}, {session for _, session in rows if session is not None}
 
+    def scores(self) -> list[tuple[str | None, str | None, str, float]]:
+        """The run, the session, the name and the value of each."""
+        name, value = "json_extract(body, '$.name')", "json_extract(body, '$.value')"
+        query = f"SELECT run_id, session_id, coalesce({name}, 'score'), {value} FROM annotations WHERE kind = 'score'"
+        with self._record.reading() as record:
+            return record.execute(query).fetchall()
+
     def remove(self, annotation_id: str) -> None:
         self._delete(("id = ?1 OR reply_to = ?1", annotation_id))
 

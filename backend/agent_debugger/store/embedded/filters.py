@@ -1,17 +1,20 @@
 """A run filter as SQL."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from agent_debugger.model.runs import SILENCE, RunFilter
+from agent_debugger.model.json_values import as_text
+from agent_debugger.model.rules import BUDGETS, Rule
+from agent_debugger.model.runs import METADATA, SILENCE, RunFilter
 from agent_debugger.model.times import to_ns
 from agent_debugger.store.embedded import tables
 
-LIST_FILTERS = {"model": "models", "tool": "tools", "tag": "tags"}
-# Takes ids joined by commas, which is far quicker to bind than a list.
-LISTED = "IN (SELECT unnest(string_split(?, ',')))"
+# A piece of SQL, and its parameters.
+Term = tuple[str, list[Any]]
 
-_EQUAL_FILTERS = (
+LIST_FILTERS = {"model": "models", "tool": "tools", "tag": "tags"}
+EQUAL_FILTERS = (
     "agent",
     "outcome",
     "session_id",
@@ -23,35 +26,85 @@ _EQUAL_FILTERS = (
     "forked_from",
     "fork_id",
 )
+# These take ids joined by commas, and any texts as a JSON array. Either is far quicker to bind than a list.
+LISTED = "IN (SELECT unnest(string_split(?, ',')))"
+AMONG = """IN (SELECT unnest(from_json(?, '["VARCHAR"]')))"""
+PASSED = "coalesce(outcome = 'success', status = 'completed')"
+FAILED = "coalesce(outcome = 'failure', false)"
 
 
-def conditions_of(where: RunFilter) -> tuple[str, list[Any]]:
-    terms: list[tuple[str, Any]] = [(f'"{name}" = ?', getattr(where, name)) for name in _EQUAL_FILTERS]
-    terms += [(f"list_contains({column}, ?)", getattr(where, name)) for name, column in LIST_FILTERS.items()]
-    terms += [("list_contains(metadata_pairs, ?)", tables.metadata_pair(*pair)) for pair in where.metadata.items()]
-    if where.status in ("running", "incomplete"):
-        comparison = ">=" if where.status == "running" else "<"
-        silent_since = (datetime.now(UTC) - SILENCE).replace(tzinfo=None)
-        condition = f"status = 'running' AND received_at {comparison} ?"
-        terms.append(
-            (condition if where.status == "running" else f"({condition} OR status = 'incomplete')", silent_since)
-        )
-    else:
-        terms.append(("status = ?", where.status))
+def conditions_of(where: RunFilter) -> Term:
+    given: list[tuple[str, Any]] = [(f'"{name}" = ?', getattr(where, name)) for name in EQUAL_FILTERS]
+    given += [(f"list_contains({column}, ?)", getattr(where, name)) for name, column in LIST_FILTERS.items()]
+    given += [("list_contains(metadata_pairs, ?)", tables.metadata_pair(*pair)) for pair in where.metadata.items()]
+    given += [("list_contains(traits, ?)", where.trait), ("NOT list_contains(traits, ?)", where.without_trait)]
+    given += [("(forked_from IS NOT NULL) = ?", where.forks), ("has_agent = ?", None if where.all else True)]
+    given.append((f"id {LISTED}", None if where.ids is None else ",".join(where.ids)))
+    terms = [(condition, [value]) for condition, value in given if value is not None]
+    return _joined("AND", [*terms, *_of_times(where), *_of_standing(where), *map(_lacking, where.lacks)])
+
+
+def status_now() -> Term:
+    silent_since = (datetime.now(UTC) - SILENCE).replace(tzinfo=None)
+    return "CASE WHEN status = 'running' AND received_at < ? THEN 'incomplete' ELSE status END", [silent_since]
+
+
+def metadata_pair_of(key: str) -> Term:
+    return "list_filter(metadata_pairs, lambda pair: starts_with(pair, ?))[1]", [f"{as_text([key])[:-1]},"]
+
+
+def _of_times(where: RunFilter) -> Iterator[Term]:
     if where.since:
-        terms.append(("listed_at >= ?", to_ns(where.since)))
+        yield "listed_at >= ?", [to_ns(where.since)]
     if where.until:
-        terms.append(("listed_at <= ?", to_ns(where.until)))
+        yield "listed_at <= ?", [to_ns(where.until)]
     if where.active_since:
         # A run that is still going may have been silent for a while.
         silence = f"CASE status WHEN 'running' THEN {SILENCE // timedelta(microseconds=1)} ELSE 0 END"
-        terms.append((f"epoch_us(coalesce(ended_at, received_at)) + {silence} >= ?", to_ns(where.active_since) // 1000))
-    if where.ids is not None:
-        terms.append((f"id {LISTED}", ",".join(where.ids)))
+        yield f"epoch_us(coalesce(ended_at, received_at)) + {silence} >= ?", [to_ns(where.active_since) // 1000]
+
+
+def _of_standing(where: RunFilter) -> Iterator[Term]:
+    if where.status:
+        status, values = status_now()
+        yield f"{status} = ?", [*values, where.status]
     if where.problems:
-        terms.append(("(error_count > 0 OR status = 'failed' OR outcome = ?)", "failure"))
-    terms.append(("(forked_from IS NOT NULL) = ?", where.forks))
-    if not where.all:
-        terms.append(("has_agent = ?", True))
-    given = [(condition, value) for condition, value in terms if value is not None]
-    return " AND ".join(condition for condition, _ in given) or "true", [value for _, value in given]
+        yield f"(error_count > 0 OR status = 'failed' OR {FAILED})", []
+    if where.passed is not None:
+        yield PASSED if where.passed else FAILED, []
+    if where.breaking is not None:
+        yield _joined("OR", list(map(_broken, where.breaking)))
+
+
+def _lacking(name: str) -> Term:
+    if name.startswith(METADATA):
+        pair, values = metadata_pair_of(name.removeprefix(METADATA))
+        return f"{pair} IS NULL", values
+    if name in LIST_FILTERS:
+        return f"len({LIST_FILTERS[name]}) = 0", []
+    return f"{tables.names({name: tables.RUN_FIELDS[name]})} IS NULL", []
+
+
+def _broken(rule: Rule) -> Term:
+    """As insights/rules.py has it for one run. A run's `tools` are in the order of their first calls."""
+    limits = ((figure, getattr(rule, budget)) for budget, figure in BUDGETS.items())
+    terms: list[Term] = [(f"{figure} > ?", [limit]) for figure, limit in limits if limit is not None]
+    if rule.never_tool:
+        place, values = _place_of(rule.never_tool)
+        terms.append((f"{place} IS NOT NULL", values))
+    if rule.tool and rule.only_after:
+        (place, values), (other, others) = _place_of(rule.tool), _place_of(rule.only_after)
+        terms.append((f"{place} < coalesce({other}, len(tools) + 1)", values + others))
+    broken = _joined("OR", terms)
+    return _joined("AND", [("agent = ?", [rule.agent]), broken]) if rule.agent else broken
+
+
+def _place_of(tool: str) -> Term:
+    if tool.endswith("*"):
+        return "list_position(list_transform(tools, lambda name: starts_with(name, ?)), true)", [tool[:-1]]
+    return "list_position(tools, ?)", [tool]
+
+
+def _joined(word: str, terms: list[Term]) -> Term:
+    sql = f" {word} ".join(condition for condition, _ in terms) or str(word == "AND")
+    return f"({sql})", [value for _, values in terms for value in values]

@@ -13,38 +13,46 @@ from agent_debugger.model.errors import BadCursor
 from agent_debugger.model.ids import split_step_id
 from agent_debugger.model.json_values import as_text
 from agent_debugger.model.runs import NEWEST_FIRST, Facets, FacetValue, Order, Run, RunFilter, status_now
+from agent_debugger.model.stats import Score
 from agent_debugger.model.steps import Step, StepRow
 from agent_debugger.model.times import LATEST_NS
 from agent_debugger.store.embedded import sessions, tables
 from agent_debugger.store.embedded.database import Database
-from agent_debugger.store.embedded.filters import LIST_FILTERS, LISTED, conditions_of
-from agent_debugger.store.embedded.tables import RUN_COLUMNS, RUN_FIELDS, STEP_COLUMNS, Columns
+from agent_debugger.store.embedded.filters import AMONG, LIST_FILTERS, LISTED, conditions_of
+from agent_debugger.store.embedded.tables import (
+    RUN_COLUMNS,
+    RUN_FIELDS,
+    SCORE_COLUMNS,
+    STEP_COLUMNS,
+    STEP_INDEX,
+    Columns,
+)
 from agent_debugger.store.protocols import RunPage, RunVersion, SessionPage
 
 _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS runs ({tables.definition(RUN_COLUMNS)});
     CREATE TABLE IF NOT EXISTS steps ({tables.definition(STEP_COLUMNS)});
+    CREATE TABLE IF NOT EXISTS scores ({tables.definition(SCORE_COLUMNS)});
 """
 _CURSOR = re.compile("([0-9a-f]{16})-([0-9]{1,19})-([0-9a-f]{32})")
 _COUNTED = "has_agent AND forked_from IS NULL"
-_INDEX = "row_number() OVER (PARTITION BY run_id ORDER BY begins) - 1"
 
 
 class DuckdbRuns:
     """No keys and no updates: deleting and inserting is twice as fast, and never blocks a checkpoint."""
 
     def __init__(self, path: Path, on_loss: Callable[[], None]) -> None:
-        self._database = Database(path, _SCHEMA, on_loss)
+        self.database = Database(path, _SCHEMA, on_loss)
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def replace(self, versions: Sequence[RunVersion], removed_run_ids: Collection[str] = ()) -> None:
         run_ids = [version.run.id for version in versions] + list(removed_run_ids)
         patched = [version for version in versions if not version.whole]
         stale_steps = [row.step.id for version in patched for row in version.steps]
         stale_steps += [step_id for version in patched for step_id in version.removed_step_ids]
-        with self._database.cursor() as cursor:
+        with self.database.cursor() as cursor:
             cursor.begin()
             deleted = cursor.execute(f"DELETE FROM runs WHERE id {LISTED} RETURNING id", [",".join(run_ids)])
             # Most runs are new, and then the far larger table of steps need not be searched.
@@ -52,10 +60,20 @@ class DuckdbRuns:
             for column, ids in (("run_id", emptied), ("id", stale_steps)):
                 if ids:
                     cursor.execute(f"DELETE FROM steps WHERE {column} {LISTED}", [",".join(ids)])
+            if removed_run_ids:
+                cursor.execute(f"DELETE FROM scores WHERE source {LISTED}", [",".join(removed_run_ids)])
             if versions:
-                _insert(cursor, "runs", RUN_COLUMNS, tables.run_batch([version.run for version in versions]))
+                batch = tables.run_batch([each.run for each in versions], [each.traits for each in versions])
+                _insert(cursor, "runs", RUN_COLUMNS, batch)
             if rows := [row for version in versions for row in version.steps]:
                 _insert(cursor, "steps", STEP_COLUMNS, tables.step_batch(rows))
+            cursor.commit()
+
+    def replace_scores(self, scores: dict[str, list[Score]]) -> None:
+        with self.database.cursor() as cursor:
+            cursor.begin()
+            cursor.execute(f"DELETE FROM scores WHERE source {LISTED}", [",".join(scores)])
+            _insert(cursor, "scores", SCORE_COLUMNS, tables.score_batch(scores))
             cursor.commit()
 
     def get(self, run_ids: Collection[str]) -> dict[str, Run]:
@@ -102,8 +120,8 @@ class DuckdbRuns:
 
     def in_sessions(self, session_ids: Collection[str]) -> dict[str, list[str]]:
         rows = self._query(
-            """SELECT session_id, list(id ORDER BY listed_at, id) FROM runs
-            WHERE session_id IN (SELECT unnest(from_json(?, '["VARCHAR"]'))) GROUP BY session_id""",
+            f"""SELECT session_id, list(id ORDER BY listed_at, id) FROM runs
+            WHERE session_id {AMONG} GROUP BY session_id""",
             [as_text(list(session_ids))],
         )
         return dict(rows)
@@ -120,7 +138,7 @@ class DuckdbRuns:
         valid = {step_id: parts[0] for step_id in step_ids if (parts := split_step_id(step_id))}
         rows = self._query(
             f"""SELECT id, to_json({tables.step_row_json("position")})
-            FROM (SELECT *, {_INDEX} AS position FROM steps WHERE run_id {LISTED} QUALIFY id {LISTED})""",
+            FROM (SELECT *, {STEP_INDEX} AS position FROM steps WHERE run_id {LISTED} QUALIFY id {LISTED})""",
             [",".join(set(valid.values())), ",".join(valid)],
         )
         return {step_id: tables.to_step_row(row) for step_id, row in rows}
@@ -134,7 +152,7 @@ class DuckdbRuns:
     def calls_answered_by(self, response_ids: Collection[str], since: int, until: int) -> list[StepRow]:
         rows = self._query(
             f"""SELECT to_json({tables.step_row_json("0")}) FROM steps
-            WHERE begins BETWEEN ? AND ? AND response_id IN (SELECT unnest(from_json(?, '["VARCHAR"]')))""",
+            WHERE begins BETWEEN ? AND ? AND response_id {AMONG}""",
             [since, until, as_text(list(response_ids))],
         )
         return [tables.to_step_row(row) for (row,) in rows]
@@ -145,12 +163,12 @@ class DuckdbRuns:
 
     def _steps_in_order(self, shape: str, run_id: str, offset: int, limit: int | None) -> list[str]:
         query = f"""SELECT to_json({shape}) FROM (
-            SELECT *, {_INDEX} AS position FROM steps WHERE run_id = ? ORDER BY begins LIMIT ? OFFSET ?
+            SELECT *, {STEP_INDEX} AS position FROM steps WHERE run_id = ? ORDER BY begins LIMIT ? OFFSET ?
         ) ORDER BY position"""
         return [row for (row,) in self._query(query, [run_id, limit, offset])]
 
     def _query(self, query: str, values: list[Any]) -> list[Any]:
-        with self._database.cursor() as cursor:
+        with self.database.cursor() as cursor:
             return cursor.execute(query, values).fetchall()
 
 

@@ -13,6 +13,7 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from agent_debugger.model.errors import CannotStart, DirectoryInUse, Unavailable
+from agent_debugger.store.embedded.analytics.queries import DuckdbAnalytics
 from agent_debugger.store.embedded.annotations import SqliteAnnotations
 from agent_debugger.store.embedded.disk import describe_failure, is_damage, is_disk_full, remove
 from agent_debugger.store.embedded.forks import SqliteForks
@@ -26,7 +27,7 @@ from agent_debugger.store.embedded.search import TantivySearch
 log = logging.getLogger(__name__)
 
 # Raise this when a derived file's columns or fields change: it is then thrown away and rebuilt.
-DERIVED_LAYOUT = "5"
+DERIVED_LAYOUT = "7"
 
 Derived = TypeVar("Derived")
 
@@ -76,6 +77,7 @@ class EmbeddedStore:
         outdated = self.settings.read().get("derived_layout") != DERIVED_LAYOUT
         self.runs = self._open_derived(DuckdbRuns, directory / "runs.duckdb", outdated)
         opened.callback(self.runs.close)
+        self.analytics = DuckdbAnalytics(self.runs.database, self.annotations.scores)
         self.search = self._open_derived(TantivySearch, directory / "search", outdated)
         opened.callback(self.search.close)
         if outdated:

@@ -1,7 +1,7 @@
 """How runs and steps lie in DuckDB: one column for each field, written as Arrow batches."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC
 from typing import Any
 
@@ -10,6 +10,7 @@ from arro3.core import Array, DataType, Table
 
 from agent_debugger.model.json_values import as_text, loads
 from agent_debugger.model.runs import Run
+from agent_debugger.model.stats import Score
 from agent_debugger.model.steps import Notice, Step, StepRow
 from agent_debugger.model.times import to_ns
 
@@ -55,18 +56,19 @@ RUN_FIELDS: Columns = {
     **_all(TEXT, "id agent name status outcome error session_id user_id version prompt_version"),
     **_all(TEXT, "service environment request output forked_from forked_at fork_id"),
     **_all(TIME, "started_at ended_at received_at"),
-    **_all(COUNT, "error_count step_count llm_calls tool_calls"),
+    **_all(COUNT, "error_count step_count llm_calls tool_calls tool_errors"),
+    "confidence": REAL,
     **_all(TEXTS, "models tools tags"),
     **_USAGE,
     "has_agent": FLAG,
     "metadata": OBJECT,
     "warnings": NOTICES,
 }
-RUN_COLUMNS: Columns = RUN_FIELDS | {"listed_at": COUNT, "metadata_pairs": TEXTS}
+RUN_COLUMNS: Columns = RUN_FIELDS | {"listed_at": COUNT, "metadata_pairs": TEXTS, "traits": TEXTS}
 _RUN_CONVERSIONS = [(name, kind.load) for name, kind in RUN_FIELDS.items() if kind.load]
 
 STEP_FIELDS: Columns = {
-    **_all(TEXT, "id run_id parent_id type name agent status error gist linked_run_id origin"),
+    **_all(TEXT, "id run_id parent_id type name agent status error apparent_error gist linked_run_id origin"),
     **_all(FLAG, "plumbing inferred"),
     **_USAGE,
     "started_at": TIME,
@@ -76,6 +78,9 @@ STEP_FIELDS: Columns = {
 _BESIDE_STEP: Columns = {"begins": COUNT, "settles": COUNT, "sources": STRUCTURE, "response_id": TEXT}
 _BESIDE_STEP |= {"named_causes": TEXTS}
 STEP_COLUMNS: Columns = STEP_FIELDS | _BESIDE_STEP
+STEP_INDEX = "row_number() OVER (PARTITION BY run_id ORDER BY begins) - 1"
+
+SCORE_COLUMNS: Columns = _all(TEXT, "source run_id response_id name") | {"value": REAL}
 
 
 def definition(columns: Columns) -> str:
@@ -95,13 +100,18 @@ def metadata_pair(key: str, value: Any) -> str:
     return as_text([key, as_text(value)])
 
 
-def run_batch(runs: Sequence[Run]) -> Table:
+def run_batch(runs: Sequence[Run], traits: Sequence[list[str]]) -> Table:
     values = {name: [getattr(run, name) for run in runs] for name in RUN_FIELDS}
     values["listed_at"] = [to_ns(run.started_at or run.received_at) for run in runs]
     values["metadata_pairs"] = [
         [metadata_pair(key, value) for key, value in run.metadata.items() if _is_filterable(value)] for run in runs
     ]
-    return _batch(RUN_COLUMNS, values)
+    return _batch(RUN_COLUMNS, values | {"traits": list(traits)})
+
+
+def score_batch(scores: dict[str, list[Score]]) -> Table:
+    rows = [asdict(score) | {"source": source} for source, each in scores.items() for score in each]
+    return _batch(SCORE_COLUMNS, {name: [row[name] for row in rows] for name in SCORE_COLUMNS})
 
 
 def step_batch(rows: Sequence[StepRow]) -> Table:

@@ -1,0 +1,1 @@
+"""Across runs: statistics, batches, patterns, rules, and the suspects within one run."""

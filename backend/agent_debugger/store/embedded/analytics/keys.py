@@ -1,0 +1,28 @@
+"""What runs are grouped by, as SQL."""
+
+from typing import Any
+
+from agent_debugger.model.json_values import as_text, loads
+from agent_debugger.model.runs import METADATA
+from agent_debugger.store.analytics import GroupBy
+from agent_debugger.store.embedded.filters import EQUAL_FILTERS, LIST_FILTERS, metadata_pair_of, status_now
+
+
+def key_of(by: GroupBy | None) -> tuple[str, list[Any]]:
+    """A run is repeated for each value of a list, and has a null key where it has none."""
+    if by is None:
+        return "NULL::VARCHAR", []
+    if isinstance(by, int):
+        return f"(listed_at // {by * 10**9:d} * {by:d})::VARCHAR", []
+    if by.startswith(METADATA):
+        return metadata_pair_of(by.removeprefix(METADATA))
+    if column := LIST_FILTERS.get(by):
+        return f"unnest(CASE WHEN len({column}) > 0 THEN list_distinct({column}) ELSE [NULL] END)", []
+    if by == "status":
+        return status_now()
+    return f'"{EQUAL_FILTERS[EQUAL_FILTERS.index(by)]}"', []
+
+
+def read_key(by: GroupBy | None, stored: str | None) -> str | None:
+    is_pair = isinstance(by, str) and by.startswith(METADATA)
+    return as_text(loads(stored)[1]) if is_pair and stored else stored

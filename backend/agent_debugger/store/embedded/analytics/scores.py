@@ -1,0 +1,39 @@
+"""Evaluations are in DuckDB and people's scores in SQLite. A query sees them as one table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from arro3.core import Array, DataType, Table
+from duckdb import DuckDBPyConnection
+
+# A run's id, a session's id, the score's name and its value.
+WrittenScore = tuple[str | None, str | None, str, float]
+
+MOST_NAMES = 50
+
+# One row for each run and score. Larger values would overflow a deviation.
+RUN_SCORES = f"""(
+    WITH answered AS (
+        SELECT response_id, arg_max(run_id, begins) AS answering_run_id FROM steps
+        WHERE response_id IN (SELECT response_id FROM scores) GROUP BY response_id
+    ), every AS (
+        SELECT coalesce(answering_run_id, run_id) AS run_id, name, value
+        FROM scores LEFT JOIN answered USING (response_id)
+        UNION ALL SELECT run_id, name, value FROM written WHERE run_id IS NOT NULL
+        UNION ALL SELECT runs.id, written.name, value FROM written JOIN runs USING (session_id)
+    )
+    SELECT run_id, name AS score, avg(value) AS value FROM every
+    WHERE abs(value) < 1e100
+        AND name IN (SELECT name FROM every GROUP BY name ORDER BY count(*) DESC, name LIMIT {MOST_NAMES})
+    GROUP BY run_id, name
+)"""
+
+
+def offer(cursor: DuckDBPyConnection, written: Sequence[WrittenScore]) -> bool:
+    """Makes RUN_SCORES usable, and says whether it may have any row."""
+    types = dict.fromkeys(("run_id", "session_id", "name"), DataType.string()) | {"value": DataType.float64()}
+    columns: dict[str, Any] = {
+        name: Array([row[at] for row in written], kind) for at, (name, kind) in enumerate(types.items())
+    }
+    cursor.register("written", Table.from_pydict(columns))
+    return bool(written or cursor.execute("SELECT 1 FROM scores LIMIT 1").fetchall())
