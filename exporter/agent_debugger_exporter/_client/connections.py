@@ -20,7 +20,9 @@ class Connection:
     _http: httpx.Client
 
     def _call(self, request: Request[T]) -> T:
-        return request.read(self._send(request))
+        while (pause := request.pause(answer := request.read(self._send(request)))) is not None:
+            time.sleep(pause)
+        return answer
 
     def _pages(self, pages: Pages) -> Generator[Json, None, None]:
         while pages.request:
@@ -59,7 +61,9 @@ class AsyncConnection:
     _http: httpx.AsyncClient
 
     async def _call(self, request: Request[T]) -> T:
-        return request.read(await self._send(request))
+        while (pause := request.pause(answer := request.read(await self._send(request)))) is not None:
+            await asyncio.sleep(pause)
+        return answer
 
     async def _pages(self, pages: Pages) -> AsyncGenerator[Json, None]:
         while pages.request:

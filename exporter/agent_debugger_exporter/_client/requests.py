@@ -24,6 +24,8 @@ class Request(Generic[T]):
     headers: Mapping[str, str] = field(default_factory=dict)
     # Whether sending it twice does no more than sending it once.
     repeatable: bool = True
+    # For an answer that is not yet the one wanted, the seconds until it is asked for again.
+    pause: Callable[[Any], float | None] = field(default=lambda _: None)
 
     def giving(self, name: str) -> "Request[Any]":
         """One field of the answer, in its place."""

@@ -25,6 +25,9 @@ async def main(client: Client, awaited: AsyncClient) -> None:
     assert_type(await awaited.add_steps("r", []), list[str])
     assert_type(next(client.runs(status="failed")), dict[str, Any])
     assert_type(await anext(awaited.search("q")), dict[str, Any])
+    assert_type(await awaited.start_fork("s", samples=2), str)
+    assert_type(awaited.stand_in_url("r"), str)
+    client.start_blame("a", "b", edits={})  # type: ignore[call-arg]
     client.runs(status="lost")  # type: ignore[arg-type]
     await awaited.add_step("r", "event", "e", inptu=1)  # type: ignore[call-arg]
 """

@@ -2,15 +2,26 @@
 
 from agent_debugger_exporter._client.routes.debug import DebugRoutes
 from agent_debugger_exporter._client.routes.export import ExportRoutes
+from agent_debugger_exporter._client.routes.forks import ForkRoutes
 from agent_debugger_exporter._client.routes.ingest import IngestRoutes
 from agent_debugger_exporter._client.routes.narration import NarrationRoutes
 from agent_debugger_exporter._client.routes.replay import ReplayRoutes
 from agent_debugger_exporter._client.routes.review import ReviewRoutes
 from agent_debugger_exporter._client.routes.runs import RunRoutes
+from agent_debugger_exporter._client.routes.stand_in import StandInRoutes
 from agent_debugger_exporter._client.routes.understanding import UnderstandingRoutes
 
 
 class Routes(
-    IngestRoutes, RunRoutes, DebugRoutes, ReplayRoutes, UnderstandingRoutes, NarrationRoutes, ReviewRoutes, ExportRoutes
+    IngestRoutes,
+    RunRoutes,
+    DebugRoutes,
+    ReplayRoutes,
+    UnderstandingRoutes,
+    NarrationRoutes,
+    ReviewRoutes,
+    ExportRoutes,
+    ForkRoutes,
+    StandInRoutes,
 ):
     pass

@@ -24,6 +24,9 @@ class RunFilters(TypedDict, total=False):
     tag: str | None
     service: str | None
     environment: str | None
+    forked_from: str | None
+    fork_id: str | None
+    forks: bool | None
     metadata: Mapping[str, Any] | None
     since: Time | None
     until: Time | None
