@@ -43,6 +43,7 @@ def _about_the_trips(url: str, runs: list[DemoRun]) -> list[str]:
         "",
         f"  Open a failed run  {url}/runs/{failed.run_id}",
         f"  See why it failed  {url}/diff?a={passed.run_id}&b={failed.run_id}",
+        "  To try a fork or a blame on these runs with no real model, start `agent-debugger demo-model`.",
         "",
     ]
 

@@ -1,21 +1,21 @@
 """A command works through the server if one is running, and on the data directory itself if none is."""
 
-import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
 from urllib.parse import quote, unquote
 
 import httpx
-from google.rpc import status_pb2
 
 from agent_debugger.access.config import Config
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.dashboard import VIEWER
 from agent_debugger.api.otlp_answers import export_response
-from agent_debugger.cli.addresses import configured_address, left_address
+from agent_debugger.cli.addresses import located
+from agent_debugger.cli.api import Api, over_http
+from agent_debugger.cli.in_process import pending_work, wait_until_indexed
 from agent_debugger.debug.export.formats import export, file_name
 from agent_debugger.debug.export.selection import of_filter, of_ids, of_timeline
 from agent_debugger.ingest.chunks import serialized
@@ -24,12 +24,9 @@ from agent_debugger.ingest.files.own_exports import as_export
 from agent_debugger.ingest.files.reader import Batch
 from agent_debugger.ingest.signals import Rejections
 from agent_debugger.model.annotations import Annotation
-from agent_debugger.model.errors import CannotStart, DirectoryInUse
 from agent_debugger.model.exports import ENDINGS, ExportFormat
 from agent_debugger.model.health import IMPORT_USER_AGENT
 from agent_debugger.model.runs import RunFilter
-
-_BUSY_TRIES = 30
 
 # A file's name, and its content.
 Download = tuple[str, Iterator[bytes]]
@@ -69,22 +66,13 @@ class Destination(Protocol):
 
 @contextmanager
 def destination(config: Config) -> Iterator[Destination]:
-    """A directory that the user named wins over whichever server has the ports. Raises CannotStart."""
-    url = None if "data_dir" in config.model_fields_set else configured_address(config)
-    if url is None:
-        try:
-            backend = Backend(config)
-        except DirectoryInUse:
-            if not (url := left_address(config)):
-                raise
+    """Raises CannotStart."""
+    with located(config) as found:
+        if isinstance(found, str):
+            with over_http(found, config) as api:
+                yield _Server(found, api)
         else:
-            with closing(backend):
-                yield _Directory(backend)
-            return
-    token = config.admin_token or config.ingest_token
-    headers = {"Authorization": f"Bearer {token}"} if token else {}
-    with httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False) as http:
-        yield _Server(url, http)
+            yield _Directory(found)
 
 
 class _Directory:
@@ -100,8 +88,7 @@ class _Directory:
 
     @contextmanager
     def export(self, wanted: Wanted) -> Iterator[Download]:
-        while self.pending():  # Runs are picked from a list, which may have to be rebuilt first.
-            time.sleep(0.1)
+        wait_until_indexed(self._backend)
         timelines = self._backend.timelines
         if wanted.run_ids:
             selection = of_ids(timelines, wanted.run_ids)
@@ -116,25 +103,23 @@ class _Directory:
         self._backend.follower.reindex()
 
     def pending(self) -> int:
-        self._backend.check_health()
-        journal = self._backend.store.journal
-        return journal.background_count() or len(journal.pending(1))
+        return pending_work(self._backend)
 
     def link_to(self, run_id: str) -> None:
         return None
 
 
 class _Server:
-    def __init__(self, url: str, http: httpx.Client) -> None:
+    def __init__(self, url: str, api: Api) -> None:
         self.name = url
-        self._http = http
+        self._api = api
 
     def record(self, batch: Batch) -> str:
         if batch.exported:
             return self._import(as_export(list(batch.exported), []))
         body = serialized(batch.layout, [entry for entries in batch.runs.values() for entry in entries])
         headers = {"Content-Type": "application/x-protobuf", "User-Agent": IMPORT_USER_AGENT}
-        reply = self._send("POST", f"/v1/{batch.layout.signal}", content=body, headers=headers)
+        reply = self._api.send("POST", f"/v1/{batch.layout.signal}", content=body, headers=headers)
         answer: Any = export_response(batch.layout.signal, Rejections())
         answer.ParseFromString(reply.content)
         return str(answer.partial_success.error_message)
@@ -148,49 +133,21 @@ class _Server:
         times = {name: at.isoformat() for name, at in (("since", wanted.since), ("until", wanted.until)) if at}
         query = {"format": wanted.format, "name": wanted.name, "run": wanted.run_ids, "agent": wanted.agent} | times
         path = f"/api/sessions/{session}/export" if session else "/api/export"
-        try:
-            # A long recording is worked out between one piece and the next.
-            with self._http.stream("GET", path, params=query, timeout=httpx.Timeout(120, read=None)) as reply:
-                self._check(reply)
-                yield file_name(_name_of(reply), ENDINGS[wanted.format]), reply.iter_bytes()
-        except httpx.HTTPError as error:
-            raise self._gone() from error
+        with self._api.stream(path, query) as reply:
+            yield file_name(_name_of(reply), ENDINGS[wanted.format]), reply.iter_bytes()
 
     def reindex(self) -> None:
-        self._send("POST", "/api/reindex")
+        self._api.send("POST", "/api/reindex")
 
     def pending(self) -> int:
-        return int(self._send("GET", "/api/reindex").json()["runs_left"])
+        return int(self._api.get("/api/reindex")["runs_left"])
 
     def link_to(self, run_id: str) -> str:
         return f"{self.name}/runs/{run_id}"
 
     def _import(self, content: bytes) -> str:
-        problems = self._send("POST", "/api/import", content=content).json()["problems"]
+        problems = self._api.send("POST", "/api/import", content=content).json()["problems"]
         return " ".join(problem["message"] for problem in problems)
-
-    def _send(self, method: str, path: str, **request: Any) -> httpx.Response:
-        try:
-            for _ in range(_BUSY_TRIES):
-                reply = self._http.request(method, path, **request)
-                if reply.status_code != httpx.codes.SERVICE_UNAVAILABLE:
-                    break
-                time.sleep(1)
-        except httpx.HTTPError as error:
-            raise self._gone() from error
-        self._check(reply)
-        return reply
-
-    def _gone(self) -> CannotStart:
-        return CannotStart(f"The server at {self.name} stopped answering. Run the command again.")
-
-    def _check(self, reply: httpx.Response) -> None:
-        if reply.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
-            raise CannotStart(f"The server at {self.name} wants a token. Set AGENT_ADMIN_TOKEN to its admin token.")
-        if not reply.is_success:
-            content, is_otlp = reply.read(), reply.url.path.startswith("/v1/")
-            cause = status_pb2.Status.FromString(content).message if is_otlp else reply.json()["detail"]
-            raise CannotStart(f"The server at {self.name} refused: {cause}")
 
 
 def _name_of(reply: httpx.Response) -> str:

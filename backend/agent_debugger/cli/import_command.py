@@ -10,6 +10,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from agent_debugger.access.config import Config
 from agent_debugger.api.tally import printable
 from agent_debugger.cli.destinations import Destination, destination
+from agent_debugger.cli.output import counted
 from agent_debugger.ingest.files.importer import MAX_FILE_UNPACKED_BYTES, import_file
 from agent_debugger.ingest.files.reader import Batch, Imported
 from agent_debugger.model.errors import Invalid, TooLarge
@@ -35,7 +36,7 @@ def run_import(config: Config, paths: list[Path]) -> bool:
         if run_ids and not link:
             _wait_until_indexed(target, progress)
     if run_ids:
-        print(f"Imported {_counted(len(run_ids), 'run')} into {target.name}.")
+        print(f"Imported {counted(len(run_ids), 'run')} into {target.name}.")
         print(f"Open the first: {link}" if link else "Start `agent-debugger` to see them.")
     return not failures
 
@@ -65,8 +66,8 @@ def _import(path: Path, target: Destination, progress: Progress) -> Imported:
 
 
 def _report(path: Path, imported: Imported) -> None:
-    skipped = f", {_counted(imported.problem_count, 'part')} skipped" if imported.problem_count else ""
-    print(printable(f"{path}: {_counted(len(imported.run_ids), 'run')}{skipped}"))
+    skipped = f", {counted(imported.problem_count, 'part')} skipped" if imported.problem_count else ""
+    print(printable(f"{path}: {counted(len(imported.run_ids), 'run')}{skipped}"))
     for problem in imported.problems[:_SHOWN_PROBLEMS]:
         print(printable(f"warning: {path}: {problem}"), file=sys.stderr)
 
@@ -84,7 +85,3 @@ def _progress() -> Progress:
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     console = Console(stderr=True)
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

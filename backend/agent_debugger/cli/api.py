@@ -1,0 +1,125 @@
+"""The HTTP API as commands call it: of the server if one is running, and otherwise of the app in this process."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from agent_debugger.access.config import Config
+from agent_debugger.cli.addresses import located, url_of
+from agent_debugger.model.errors import CannotStart, Invalid, NotFound, Refusal
+from agent_debugger.model.json_values import dumps
+
+Json = dict[str, Any]
+
+_TIMEOUT_SECONDS = 120
+_BUSY_TRIES = 30
+
+
+class NoAnswer(CannotStart):
+    """The request may have been carried out all the same."""
+
+
+class Api:
+    """Raises Refusal with the server's words, or CannotStart. Unless `is_served`, `url` is where a server would be."""
+
+    def __init__(self, http: httpx.Client, url: str, is_served: bool) -> None:
+        self.url, self.is_served = url, is_served
+        self._http = http
+
+    def get(self, path: str, **query: Any) -> Json:
+        return dict(self.send("GET", path, params=without_none(query)).json())
+
+    def items(self, path: str, key: str, **query: Any) -> Iterator[Json]:
+        """Of every page, fetched as they are needed."""
+        cursor = None
+        while True:
+            page = self.get(path, cursor=cursor, **query)
+            yield from page[key]
+            if not (cursor := page["next_cursor"]):
+                return
+
+    def post(self, path: str, body: Json) -> Json:
+        """Sent once, as it may cost money."""
+        with self._explained():
+            content = dumps(body)
+        return dict(self.send("POST", path, 1, content=content, headers={"Content-Type": "application/json"}).json())
+
+    def send(self, method: str, path: str, tries: int = _BUSY_TRIES, **request: Any) -> httpx.Response:
+        """Tries again while the server says that it is busy."""
+        with self._explained():
+            reply = self._http.request(method, path, **request)
+            while reply.status_code == httpx.codes.SERVICE_UNAVAILABLE and (tries := tries - 1):
+                time.sleep(1)
+                reply = self._http.request(method, path, **request)
+            return self._checked(reply)
+
+    @contextmanager
+    def stream(self, path: str, query: Json) -> Iterator[httpx.Response]:
+        # A long answer is worked out between one piece and the next.
+        timeout = httpx.Timeout(_TIMEOUT_SECONDS, read=None)
+        with self._explained(), self._http.stream("GET", path, params=query, timeout=timeout) as reply:
+            yield self._checked(reply)
+
+    def link(self, page: str) -> str:
+        return self.url + page + ("" if self.is_served else " (start `agent-debugger` first)")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except UnicodeEncodeError:
+            raise Invalid("An argument is not valid text. Give it as UTF-8.") from None
+        except httpx.HTTPError as error:
+            raise NoAnswer(f"The server at {self.url} stopped answering. Run the command again.") from error
+
+    def _checked(self, reply: httpx.Response) -> httpx.Response:
+        if reply.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
+            raise CannotStart(f"The server at {self.url} wants a token. Set AGENT_ADMIN_TOKEN to its admin token.")
+        if reply.is_success:
+            return reply
+        if reply.url.path.startswith("/v1/"):
+            from google.rpc import status_pb2
+
+            raise CannotStart(f"The server at {self.url} refused: {status_pb2.Status.FromString(reply.read()).message}")
+        reply.read()
+        with suppress(ValueError, LookupError, TypeError):
+            raise (NotFound if reply.status_code == httpx.codes.NOT_FOUND else Refusal)(reply.json()["detail"])
+        raise CannotStart(f"The server at {self.url} answered {reply.status_code} {reply.reason_phrase}.")
+
+
+@contextmanager
+def connected(config: Config) -> Iterator[Api]:
+    with located(config) as found:
+        if isinstance(found, str):
+            with over_http(found, config) as api:
+                yield api
+            return
+        from agent_debugger.cli.in_process import app_transport, wait_until_indexed
+
+        wait_until_indexed(found)
+        with app_transport(found) as app, _client("http://localhost", found.gate.token_for_ingest(), app) as http:
+            yield Api(http, url_of(config, config.dashboard_port), is_served=False)
+
+
+@contextmanager
+def over_http(url: str, config: Config) -> Iterator[Api]:
+    with _client(url, config.admin_token or config.ingest_token) as http:
+        yield Api(http, url, is_served=True)
+
+
+def path(template: str, *ids: str) -> str:
+    """Fills each `{}` with an id, as one segment whatever it holds."""
+    return template.format(*(quote(each, safe="", errors="replace").replace(".", "%2E") for each in ids))
+
+
+def without_none(fields: Mapping[str, Any]) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _client(url: str, token: str | None, transport: httpx.BaseTransport | None = None) -> httpx.Client:
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    return httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT_SECONDS, trust_env=False, transport=transport)

@@ -1,0 +1,1 @@
+"""The work of `fork`, `blame`, `forks`, `stand-in` and `make-test`."""
