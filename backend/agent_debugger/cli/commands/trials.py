@@ -21,7 +21,7 @@ ExpectNoText = Annotated[str | None, flag(CHECK, "No answer has this text.", "TE
 MaxSteps = Annotated[int | None, flag(LIMITS, "Model calls of one sample.", "N", show_default="25")]
 MaxCost = Annotated[float | None, flag(LIMITS, "Of all samples together.", "USD", show_default="5")]
 Concurrency = Annotated[int | None, flag(LIMITS, "Samples at a time.", "N", show_default="4")]
-Timeout = Annotated[float | None, flag(LIMITS, "For one model call.", "SECONDS")]
+Timeout = Annotated[float | None, flag(LIMITS, "For one model call.", "SECONDS", show_default="120")]
 ModelForAll = Annotated[str | None, flag(LIMITS, "In place of the recorded model, for controls too.", "NAME")]
 ResultsFrom = Annotated[list[str] | None, flag(LIMITS, "Use this run's tool results too. Repeatable.", "RUN")]
 NoWebhook = Annotated[bool, flag(LIMITS, "Send no tool call to the tool webhook.", None, "--no-webhook")]
