@@ -37,8 +37,16 @@ export async function getWithPayloads<Answer>(path: string, signal?: AbortSignal
 }
 
 export async function send<Answer>(method: "POST" | "PATCH" | "DELETE", path: string, body?: object): Promise<Answer> {
-  const content = body && { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  const content = body && asContent(body);
   return JSON.parse((await request(path, { method, ...content })) || "null");
+}
+
+export async function postWithPayloads<Answer>(path: string, body: object, signal?: AbortSignal): Promise<Answer> {
+  return (await parseWithPayloads(await request(path, { method: "POST", signal, ...asContent(body) }))) as Answer;
+}
+
+function asContent(body: object): RequestInit {
+  return { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
 }
 
 /** Posts a file's bytes. Unlike `fetch`, XMLHttpRequest tells how much has been sent. */

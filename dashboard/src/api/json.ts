@@ -15,6 +15,7 @@ const LONG_ANSWER = 1_000_000;
 /** The fields of an answer that hold what an agent recorded. Numbers elsewhere are ours, and are computed with. */
 const RECORDED_FIELDS = new Set([
   "alternatives",
+  "arguments",
   "available_tools",
   "changes",
   "content",
@@ -22,10 +23,13 @@ const RECORDED_FIELDS = new Set([
   "declared",
   "details",
   "dropped",
+  "edits",
   "input",
   "messages",
   "metadata",
   "output",
+  "reply",
+  "request",
   "run_changes",
   "settings",
   "setup_changes",

@@ -1,4 +1,5 @@
 import "./app.css";
+import { lazy, Suspense } from "react";
 import { Route, Switch, useLocation } from "wouter";
 import { useSession } from "../api/queries";
 import { DiffPage } from "../diff/DiffPage";
@@ -18,6 +19,10 @@ import { BackToRuns, Empty, Pending } from "../ui/States";
 import { Header } from "./Header";
 import { SignIn } from "./SignIn";
 
+const BlamePage = lazy(() => import("../forks/blame/BlamePage"));
+const EditorPage = lazy(() => import("../forks/editor/EditorPage"));
+const ForkPage = lazy(() => import("../forks/result/ForkPage"));
+
 export function App() {
   const session = useSession();
   const [path] = useLocation();
@@ -28,25 +33,30 @@ export function App() {
       <Header canSignOut={session.data.token_required} />
       <main key={path}>
         <CrashGuard>
-          <Switch>
-            <Route path="/" component={RunsPage} />
-            <Route path="/runs" component={RunsPage} />
-            <Route path="/runs/:id">{({ id }) => <RunPage id={id} />}</Route>
-            <Route path="/sessions" component={SessionsPage} />
-            <Route path="/session" component={SessionPage} />
-            <Route path="/diff" component={DiffPage} />
-            <Route path="/side-by-side" component={SideBySidePage} />
-            <Route path="/entity" component={EntityPage} />
-            <Route path="/recent" component={RecentPage} />
-            <Route path="/review" component={ReviewPage} />
-            <Route path="/search" component={SearchPage} />
-            <Route path="/settings" component={SettingsPage} />
-            <Route>
-              <Empty icon="search" title="There is no page at this address">
-                <BackToRuns />
-              </Empty>
-            </Route>
-          </Switch>
+          <Suspense>
+            <Switch>
+              <Route path="/" component={RunsPage} />
+              <Route path="/runs" component={RunsPage} />
+              <Route path="/runs/:id">{({ id }) => <RunPage id={id} />}</Route>
+              <Route path="/sessions" component={SessionsPage} />
+              <Route path="/session" component={SessionPage} />
+              <Route path="/diff" component={DiffPage} />
+              <Route path="/fork" component={EditorPage} />
+              <Route path="/forks/:id">{({ id }) => <ForkPage id={id} />}</Route>
+              <Route path="/blame" component={BlamePage} />
+              <Route path="/side-by-side" component={SideBySidePage} />
+              <Route path="/entity" component={EntityPage} />
+              <Route path="/recent" component={RecentPage} />
+              <Route path="/review" component={ReviewPage} />
+              <Route path="/search" component={SearchPage} />
+              <Route path="/settings" component={SettingsPage} />
+              <Route>
+                <Empty icon="search" title="There is no page at this address">
+                  <BackToRuns />
+                </Empty>
+              </Route>
+            </Switch>
+          </Suspense>
         </CrashGuard>
       </main>
     </Importer>

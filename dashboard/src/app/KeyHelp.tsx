@@ -18,6 +18,7 @@ const KEYS: Record<string, Record<string, string[]>> = {
     "Clear the picks": ["Esc"],
     "Compare with the nearest passing run": ["n"],
     "Filter the list": ["f"],
+    "In the diff: test the blame": ["b"],
     "In the review: resolve or reopen": ["x"],
   },
   Player: {
@@ -46,6 +47,8 @@ const KEYS: Record<string, Record<string, string[]>> = {
     "Compare with the nearest passing run": ["n"],
     "Compare with another run": ["c"],
     "About this run": ["i"],
+    "List its forks": ["Shift K"],
+    "Use it as the model or a test": ["u"],
   },
   "The selected step": {
     "Content, details, raw JSON": ["1", "2", "3"],
@@ -56,36 +59,44 @@ const KEYS: Record<string, Record<string, string[]>> = {
     "Rendered or verbatim": ["v"],
     "Expand all messages": ["a"],
     "Copy as a request": ["r"],
+    "Fork from it": ["Shift F"],
+  },
+  "A fork": {
+    "Start the fork, or supply a result": ["Ctrl Enter"],
+    "Fork again": ["Shift F"],
+    "The fork's diff, the forked step": ["d", "o"],
   },
 };
 
 /** An exported recording has no lists, and cannot search, compare or write. */
-const NEEDS_A_SERVER = /search|compare|picks|filter|review|export|bookmark|phrase|request/i;
-const isOffered = ([action]: [string, string[]]) => !(IS_RECORDING && NEEDS_A_SERVER.test(action));
+const NEEDS_A_SERVER = /search|compare|picks|filter|review|export|bookmark|phrase|request|fork|test/i;
+const isOffered = ([action]: [string, unknown]) => !(IS_RECORDING && NEEDS_A_SERVER.test(action));
 
 export function KeyHelp({ onClose }: { onClose: () => void }) {
   return (
     <Dialog title="Keys" wide onClose={onClose}>
       <div className="key-help">
-        {Object.entries(KEYS).map(([place, actions]) => (
-          <section key={place}>
-            <h3 className="eyebrow">{place}</h3>
-            <dl>
-              {Object.entries(actions)
-                .filter(isOffered)
-                .map(([action, keys]) => (
-                  <div key={action}>
-                    <dt>{action}</dt>
-                    <dd>
-                      {keys.map((key) => (
-                        <kbd key={key}>{key}</kbd>
-                      ))}
-                    </dd>
-                  </div>
-                ))}
-            </dl>
-          </section>
-        ))}
+        {Object.entries(KEYS)
+          .filter(isOffered)
+          .map(([place, actions]) => (
+            <section key={place}>
+              <h3 className="eyebrow">{place}</h3>
+              <dl>
+                {Object.entries(actions)
+                  .filter(isOffered)
+                  .map(([action, keys]) => (
+                    <div key={action}>
+                      <dt>{action}</dt>
+                      <dd>
+                        {keys.map((key) => (
+                          <kbd key={key}>{key}</kbd>
+                        ))}
+                      </dd>
+                    </div>
+                  ))}
+              </dl>
+            </section>
+          ))}
       </div>
     </Dialog>
   );

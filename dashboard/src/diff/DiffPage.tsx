@@ -1,14 +1,16 @@
 import "./diff.css";
 import type { ReactNode } from "react";
-import { Link } from "wouter";
+import { Link, useLocation } from "wouter";
 import { withParams } from "../api/client";
 import { useDiff, useNearestPassing, useRun } from "../api/queries";
 import type { Run } from "../api/types";
 import { ExportButton } from "../share/ExportButton";
+import { IS_RECORDING } from "../share/recording";
 import { Stale, Warnings } from "../ui/Callout";
 import { Icon } from "../ui/Icon";
-import { diffLink } from "../ui/links";
+import { blameLink, diffLink } from "../ui/links";
 import { BackToRuns, Empty, Pending } from "../ui/States";
+import { useKeys } from "../ui/useKeys";
 import { useParams } from "../ui/useParams";
 import { useTitle } from "../ui/useTitle";
 import { AlignedRows } from "./AlignedRows";
@@ -57,6 +59,7 @@ function TwoRuns({ aId, bId, note }: { aId: string; bId: string; note?: ReactNod
         <Link className="button" href={withParams("/side-by-side", { a: aId, b: bId })}>
           <Icon name="play" /> Play side by side
         </Link>
+        {!IS_RECORDING && <BlameLink failing={bId} passing={aId} />}
         <ExportButton pair={[a.data, b.data]} />
       </div>
       <Stale error={a.error ?? b.error} />
@@ -66,6 +69,17 @@ function TwoRuns({ aId, bId, note }: { aId: string; bId: string; note?: ReactNod
       </div>
       <Comparison a={a.data} b={b.data} />
     </div>
+  );
+}
+
+function BlameLink({ failing, passing }: { failing: string; passing: string }) {
+  const [, navigate] = useLocation();
+  const blame = blameLink(failing, passing);
+  useKeys({ b: () => navigate(blame) });
+  return (
+    <Link className="button" href={blame} title="Swap each difference in, and measure which is the cause (b)">
+      <Icon name="fork" /> Test the blame
+    </Link>
   );
 }
 

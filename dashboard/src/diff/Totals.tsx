@@ -52,7 +52,7 @@ export function Totals({ a, b }: { a: Run; b: Run }) {
 }
 
 /** Small counts read better as a difference, and the rest as a share. */
-function difference(a: number | null, b: number | null, format: (value: number) => string): string {
+export function difference(a: number | null, b: number | null, format: (value: number) => string): string {
   if (a === null || b === null) return UNKNOWN;
   if (a === b) return "same";
   if (a === 0 || (format === count && a < 100)) return `${b > a ? "+" : "-"}${format(Math.abs(b - a))}`;

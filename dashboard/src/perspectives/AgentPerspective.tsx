@@ -1,6 +1,7 @@
 import { useMemo } from "react";
 import { useOfTimeline } from "../api/timeline";
 import type { Answer, Step } from "../api/types";
+import { ForceLink } from "../forks/Marks";
 import { LongText } from "../payload/LongText";
 import { StepIcon } from "../ui/Badges";
 import { Confidence } from "../ui/Confidence";
@@ -71,10 +72,13 @@ function Fork({ step, decision, onSelect }: { step: Step; decision: Decision; on
           </span>
         </p>
         <Paged items={alternatives} size={6}>
-          {({ label, reason, confidence }) => (
+          {({ label, reason, confidence }, alternative) => (
             <p className="fork-branch">
               <span className="grow text">
-                <span className="tag">not taken</span> {oneLine(label)}
+                <span className="tag">not taken</span>{" "}
+                <ForceLink step={step} course={{ alternative }}>
+                  {oneLine(label)}
+                </ForceLink>
                 {reason && <span className="muted"> · {oneLine(reason)}</span>}
               </span>
               <Confidence value={confidence} />
@@ -84,7 +88,17 @@ function Fork({ step, decision, onSelect }: { step: Step; decision: Decision; on
         {alternatives.length === 0 && unused_tools.length > 0 && (
           <p className="fork-branch" title="The model was offered these. Whether it weighed them is not recorded.">
             <span className="grow muted">
-              <span className="tag">offered, not chosen</span> <LongText text={unused_tools.join(", ")} limit={120} />
+              <span className="tag">offered, not chosen</span>{" "}
+              <Paged items={unused_tools} size={8}>
+                {(force, place) => (
+                  <>
+                    {place > 0 && ", "}
+                    <ForceLink step={step} course={{ force }}>
+                      {oneLine(force)}
+                    </ForceLink>
+                  </>
+                )}
+              </Paged>
             </span>
           </p>
         )}

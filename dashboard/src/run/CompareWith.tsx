@@ -13,7 +13,10 @@ import { Empty, Pending } from "../ui/States";
 const MOVES: Record<string, 1 | -1> = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
 
 export function CompareWith({ run, onClose }: { run: Run; onClose: () => void }) {
-  const page = useRuns({ agent: run.agent, all: run.has_agent ? null : "true", limit: 100 }, 30_000);
+  const page = useRuns(
+    { agent: run.agent, all: run.has_agent ? null : "true", forks: run.forked_from ? null : "false", limit: 100 },
+    30_000,
+  );
   const others = page.data?.runs.filter(({ id }) => id !== run.id);
   return (
     <Dialog title="Compare with another run of this agent" wide onClose={onClose}>

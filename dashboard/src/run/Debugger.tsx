@@ -50,7 +50,8 @@ export function Debugger({ timeline, steps }: { timeline: Timeline; steps: Step[
   );
   // What the agent is doing, or was when it died. It is chosen once, so that the page stays put as the run goes on.
   const [unfinishedId] = useState(() => playable.findLast((step) => step.status === "running")?.id);
-  const opening = downfall ?? failures[0] ?? byId.get(unfinishedId ?? "") ?? playable[0];
+  const firstOfFork = useMemo(() => real.find(({ origin }) => origin && origin !== "recorded"), [real]);
+  const opening = firstOfFork ?? downfall ?? failures[0] ?? byId.get(unfinishedId ?? "") ?? playable[0];
   const selected = byId.get(selectedId ?? "") ?? opening;
 
   // Plumbing that a link or an error leads to is shown even while the rest is folded.

@@ -21,7 +21,7 @@ export function DeleteRun({ run, onClose }: { run: Run; onClose: () => void }) {
     <Confirm title="Delete this run?" action="Delete" onConfirm={() => deletion.mutate()} onClose={onClose}>
       <p>
         Run <code>{shortId(run.id)}</code> of {runTitle(run)} and its {plural(run.step_count, "step")} will be removed
-        from the record. This cannot be undone.
+        from the record. Any forks of it go too, with their runs. This cannot be undone.
       </p>
       <Refusal error={deletion.error} />
     </Confirm>

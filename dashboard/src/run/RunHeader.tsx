@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { timelineOf } from "../api/timeline";
 import type { Run } from "../api/types";
+import { ForksButton, SampleBanner, StandInButton } from "../forks/Branches";
 import { ReviewButtons } from "../review/ReviewButtons";
 import { ExportButton } from "../share/ExportButton";
 import { IS_RECORDING } from "../share/recording";
@@ -11,7 +12,7 @@ import { Figures, tokenFigures } from "../ui/Figures";
 import { cost, count, duration, hadTrouble, moment, oneLine, runTitle, shortId } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { IconButton } from "../ui/IconButton";
-import { nearestDiffLink, sessionLink } from "../ui/links";
+import { blameLink, nearestDiffLink, sessionLink } from "../ui/links";
 import { RecentLink } from "../ui/RecentLink";
 import { useKeys } from "../ui/useKeys";
 import { useParams } from "../ui/useParams";
@@ -57,10 +58,26 @@ export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error
         </div>
         {!IS_RECORDING && <Outcome run={run} />}
       </div>
+      {!IS_RECORDING && <SampleBanner run={run} />}
       <RunWarnings run={run} />
       <Stale error={staleBecause} />
       <Levels timeline={timeline}>
-        {!IS_RECORDING && <CompareButton run={run} />}
+        {!IS_RECORDING && (
+          <>
+            <ForksButton run={run} />
+            {hadTrouble(run) && !run.forked_from && run.llm_calls > 0 && (
+              <Link
+                className="button quiet small"
+                href={blameLink(run.id)}
+                title="Measure which difference from the nearest passing run is the cause"
+              >
+                Test the blame
+              </Link>
+            )}
+            {run.llm_calls > 0 && <StandInButton run={run} />}
+            <CompareButton run={run} />
+          </>
+        )}
         {run.session_id && !IS_RECORDING && (
           <Link className="button quiet small" href={sessionLink(run.session_id, { step })}>
             <span className="clip">In session {oneLine(run.session_id)}</span>

@@ -1,6 +1,7 @@
 import { type MouseEvent, memo } from "react";
 import { Link } from "wouter";
 import type { Step } from "../api/types";
+import { ForkMark, OriginTag } from "../forks/Marks";
 import { StepMarks } from "../review/StepMarks";
 import { StepIcon } from "../ui/Badges";
 import { duration, oneLine, shortCount } from "../ui/format";
@@ -98,6 +99,8 @@ export const StepRow = memo(function StepRow({
               <Icon name="warning" />
             </span>
           )}
+          <OriginTag step={step} />
+          {step.type === "llm_call" && <ForkMark step={step} />}
           <StepMarks step={step} />
           {!timeline.hasTimes && step.total_tokens === null && <span className="tokens push">{number}</span>}
           {step.total_tokens !== null && <span className="tokens push">{shortCount(step.total_tokens)} tok</span>}

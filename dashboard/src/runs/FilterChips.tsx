@@ -29,6 +29,7 @@ export function FilterChips({ except }: { except: string[] }) {
 function described(name: string, value: string): string {
   if (name === "all" && value === "true") return "Traces with no agent too";
   if (name === "problems" && value === "true") return "Problems only";
+  if (name === "forks" && value === "true") return "Forks only";
   if (name.startsWith(METADATA)) return `${name.slice(METADATA.length)}: ${value}`;
   const isTime = (name === "since" || name === "until") && !Number.isNaN(Date.parse(value));
   return `${Object.hasOwn(FILTER_NAMES, name) ? FILTER_NAMES[name] : name}: ${isTime ? moment(value) : value}`;

@@ -3,8 +3,8 @@ import { Link } from "wouter";
 import { asText, isContainer } from "../api/json";
 import type { Run } from "../api/types";
 import { IS_RECORDING } from "../share/recording";
-import { oneLine, runTitle } from "../ui/format";
-import { runsLink, sessionLink } from "../ui/links";
+import { oneLine, runTitle, shortId } from "../ui/format";
+import { forkLink, runLink, runsLink, sessionLink } from "../ui/links";
 import { METADATA } from "./filterNames";
 
 const MOST_LABELS = 3;
@@ -22,6 +22,11 @@ export function RunLabels({ run }: { run: Run }) {
   const repeatsTitle = [runTitle(run), `invoke_agent ${run.agent}`].includes(run.name ?? "");
   return (
     <div className="labels clip">
+      {run.forked_from && (
+        <Label href={run.fork_id ? forkLink(run.fork_id) : runLink(run.forked_from)} title="A sample of a fork">
+          fork of <b>{shortId(run.forked_from)}</b>
+        </Label>
+      )}
       {labels.map(({ key, value }) => (
         <Label key={key} href={runsLink({ [METADATA + key]: value })} title={`${key}: ${value}`}>
           {value.length < 16 && `${oneLine(key)} `}

@@ -8,18 +8,22 @@ import { ROW_KEYS } from "../ui/focusRow";
 import { Pager } from "../ui/Pager";
 import { Empty, Pending } from "../ui/States";
 import { useKeys } from "../ui/useKeys";
-import { useParams } from "../ui/useParams";
+import { setParams, useParams } from "../ui/useParams";
 import { useTitle } from "../ui/useTitle";
 import { PickedBar } from "./PickedBar";
 import { RunFilters } from "./RunFilters";
 import { RunTable } from "./RunTable";
 
 const PAGE_SIZE = 50;
+/** The API lists forks unless told not to, and this page only when asked. */
+const WITH_FORKS = "too";
+const NO_FORKS = { forks: null, fork_id: null, forked_from: null, cursor: null };
 
 /** The address's query is the API's, so any filter of `GET /api/runs` works in a link. */
 export function RunsPage() {
   const params = useParams();
-  const page = useRuns({ limit: PAGE_SIZE, ...params });
+  const forks = params.forks ?? (params.fork_id || params.forked_from ? WITH_FORKS : "false");
+  const page = useRuns({ limit: PAGE_SIZE, ...params, forks: forks === WITH_FORKS ? null : forks });
   const [picked, setPicked] = useState<Run[]>([]);
   useTitle("Runs");
   useKeys(ROW_KEYS);
@@ -42,7 +46,16 @@ export function RunsPage() {
   }
   return (
     <div className="page">
-      <RunFilters title="Runs" />
+      <RunFilters title="Runs" ownFilters={forks === "true" ? [] : ["forks"]}>
+        <label className="check" title="The samples of forks are runs too">
+          <input
+            type="checkbox"
+            checked={forks !== "false"}
+            onChange={() => setParams(forks === "false" ? { forks: WITH_FORKS, cursor: null } : NO_FORKS)}
+          />
+          Forks
+        </label>
+      </RunFilters>
       {runs ? <Stale error={page.error} /> : <Pending query={page} />}
       {runs?.length === 0 && !page.isPlaceholderData && (
         <Empty icon="search" title="No run matches">

@@ -29,7 +29,8 @@ export function ModelForm({ settings }: { settings: SettingsView }) {
     <form className="panel stack" aria-label="Model" onSubmit={submit}>
       <h2>Model</h2>
       <p className="muted">
-        An OpenAI-compatible endpoint, which can write the narration. Recorded text goes to it only when someone asks.
+        An OpenAI-compatible endpoint, which runs forks and can write the narration. Recorded text goes to it only when
+        someone asks.
       </p>
       <label className="field">
         Base URL

@@ -10,6 +10,7 @@ import { IngestToken } from "./IngestToken";
 import { ModelForm } from "./ModelForm";
 import { Prices } from "./Prices";
 import { Reindex } from "./Reindex";
+import { WebhookForm } from "./WebhookForm";
 
 export function SettingsPage() {
   const settings = useSettings();
@@ -31,6 +32,7 @@ function Sections({ settings }: { settings: SettingsView }) {
     Token: <IngestToken token={settings.ingest_token} adminTokenRequired={adminTokenRequired} />,
     Prices: <Prices prices={settings.prices} />,
     Model: <ModelForm settings={settings} />,
+    Webhook: <WebhookForm settings={settings} />,
     Index: <Reindex />,
   };
 

@@ -5,6 +5,7 @@ import type { Timeline } from "../api/timeline";
 import type { Run, Step } from "../api/types";
 import { CausesView } from "../causes/CausesView";
 import { ContextWindow, RawContext } from "../context/ContextWindow";
+import { ForkButton, OriginTag } from "../forks/Marks";
 import { LineageView } from "../lineage/LineageView";
 import { Inventions, Sources } from "../lineage/Sources";
 import { LongText } from "../payload/LongText";
@@ -48,6 +49,8 @@ export function StepBody({ timeline, run, step, view }: Props) {
               Run {count(timeline.runs.indexOf(run) + 1)} of {count(timeline.runs.length)}
             </Link>
           )}
+          <ForkButton step={step} />
+          <OriginTag step={step} />
           <Figures figures={figuresOf(run, step)} />
           {(view === "" || view === "details" || view === "state") && (
             <label className="check push" title="Every recorded character, with no Markdown or JSON trees (v)">

@@ -13,3 +13,6 @@ export const searchLink = (params: Params) => withParams("/search", params);
 export const sessionsLink = (filters: Params = {}) => withParams("/sessions", filters);
 export const sessionLink = (id: string, params: Params = {}) => withParams("/session", { id, ...params });
 export const recentLink = (agent: string) => withParams("/recent", { agent });
+export const forkEditorLink = (step: string, params: Params = {}) => withParams("/fork", { step, ...params });
+export const forkLink = (id: string) => `/forks/${encodeURIComponent(id)}`;
+export const blameLink = (failing: string, passing?: string) => withParams("/blame", { failing, passing });

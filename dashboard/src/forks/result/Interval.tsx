@@ -1,0 +1,32 @@
+import { count } from "../../ui/format";
+import type { Effect } from "../queries";
+import { VERDICT_TONES } from "../Standing";
+
+const signed = new Intl.NumberFormat("en", { signDisplay: "exceptZero", maximumFractionDigits: 0 });
+const level = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 2 });
+
+const points = (share: number) => signed.format(100 * share).replace("-", "−");
+const along = (share: number) => `${50 + 50 * share}%`;
+
+export const passes = ({ passed, judged, unjudged }: Effect["edited"]) =>
+  `${count(passed)} of ${count(judged)}${unjudged ? `, ${count(unjudged)} not judged` : ""}`;
+
+/** The change in the pass rate, from −100 to +100 points. A bar that crosses the middle is no evidence. */
+export function Interval({ effect: { difference, interval, confidence, verdict } }: { effect: Effect }) {
+  const [low = -1, high = 1] = interval;
+  const range = `${level.format(confidence)} interval ${points(low)} to ${points(high)}`;
+  const words = difference === null ? "Too few samples were judged" : `${points(difference)} points, ${range}`;
+  return (
+    <div className={`interval ${VERDICT_TONES[verdict]}`}>
+      <div className="scale" aria-hidden>
+        <i style={{ left: along(low), right: along(-high) }} />
+        {difference !== null && <b style={{ left: along(difference) }} />}
+      </div>
+      <div className="row muted">
+        <span aria-hidden>worse</span>
+        <span className="grow">{words}</span>
+        <span aria-hidden>better</span>
+      </div>
+    </div>
+  );
+}
