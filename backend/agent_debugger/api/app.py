@@ -32,6 +32,7 @@ from agent_debugger.api.routes import (
     sessions,
     settings,
     stand_in,
+    suspects,
     tables,
     understanding,
 )
@@ -39,7 +40,7 @@ from agent_debugger.api.session_paths import KeepSessionIdsEscaped
 from agent_debugger.api.uploads import Uploads
 
 _ROUTES = [otlp, ingest, files, entrance, runs, debug, replay, settings, maintenance]
-_ROUTES += [understanding, narration, annotations, export, forks, stand_in, insights, rules, tables, sessions]
+_ROUTES += [understanding, narration, annotations, export, forks, stand_in, insights, suspects, rules, tables, sessions]
 _ROUTERS = [*(group.router for group in _ROUTES), stand_in.model_router]
 
 
