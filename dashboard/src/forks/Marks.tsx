@@ -53,7 +53,7 @@ export function ForkButton({ step }: { step: Step }) {
   if (!isOffered) return null;
   const hint = isCall ? "Edit this call and run on from it" : "What if it had returned something else?";
   return (
-    <Link className="button small" href={forkEditorLink(step.id)} title={`${hint} (Shift F)`}>
+    <Link className="button small fork-button" href={forkEditorLink(step.id)} title={`${hint} (Shift F)`}>
       <Icon name="fork" /> {isCall ? "Fork" : "What if…"}
     </Link>
   );

@@ -70,8 +70,10 @@ export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error
                 className="button quiet small"
                 href={blameLink(run.id)}
                 title="Measure which difference from the nearest passing run is the cause"
+                aria-label="Test the blame"
               >
-                Test the blame
+                <span className="if-wide">Test the blame</span>
+                <span className="if-narrow">Blame</span>
               </Link>
             )}
             {run.llm_calls > 0 && <StandInButton run={run} />}

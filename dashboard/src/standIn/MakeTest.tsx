@@ -80,9 +80,7 @@ export function MakeTest({ runId, said }: { runId: string; said: Notice[] }) {
           </pre>
         </Card>
       ))}
-      {test.data && (
-        <p className="muted">Keep them in one folder. The recording holds the prompts, with any secrets in them.</p>
-      )}
+      {test.data && <p className="muted">Keep them in one folder.</p>}
     </form>
   );
 }

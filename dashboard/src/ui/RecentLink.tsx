@@ -9,7 +9,7 @@ export function RecentLink({ agent, brief }: { agent: string | null | undefined;
   const label = `Narrate the last five minutes of ${agent}`;
   return (
     <Link className="button quiet small" href={recentLink(agent)} aria-label={label} title={label}>
-      <Icon name="clock" /> {!brief && "Narrate the last five minutes"}
+      <Icon name="clock" /> {!brief && <span className="clip">Narrate the last five minutes</span>}
     </Link>
   );
 }

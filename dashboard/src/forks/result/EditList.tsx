@@ -59,7 +59,7 @@ function shown(name: string, value: unknown, draft: Draft): Shown[] {
     case "settings":
       return Object.entries(fieldsOf(value)).map(([setting, to]) => one(setting, draft.settings[setting], to));
     case "tools":
-      return [one("Tools", draft.tools.map(toolText).join("\n"), entries?.map(toolText).join("\n"))];
+      return toolEdits(draft.tools, entries ?? []);
     case "alternative":
       return [one("Forced alternative", null, draft.alternatives[Number(value)]?.label)];
     case "force_tool": {
@@ -103,7 +103,14 @@ function resultEdit({ tool_call_id, name, result, error }: Fields, draft: Draft)
   };
 }
 
-function toolText(tool: Fields): string {
+function toolEdits(recorded: Fields[], given: Fields[]): Shown[] {
+  const [before, after] = [new Map(recorded.map(namedText)), new Map(given.map(namedText))];
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .filter((name) => before.get(name) !== after.get(name))
+    .map((name) => ({ title: `Tool ${name}`, before: before.get(name) ?? "", after: after.get(name) ?? "" }));
+}
+
+function namedText(tool: Fields): [string, string] {
   const { name, description, parameters, input_schema } = fieldsOf(tool.function ?? tool);
-  return `${name}: ${description ?? ""} ${asText(parameters ?? input_schema ?? "")}`;
+  return [asText(name), `${description ?? ""} ${asText(parameters ?? input_schema ?? "")}`];
 }

@@ -14,7 +14,8 @@ const HEADLINES = {
 };
 
 export function EffectPanel({ fork }: { fork: Fork }) {
-  const { effect } = fork;
+  // An effect measured while samples wait for a result would mostly say that they are waiting.
+  const effect = fork.status === "needs_tool_result" ? null : fork.effect;
   if (!fork.check) return null;
   const caveat = caveatOf(fork);
   return (
@@ -31,7 +32,7 @@ export function EffectPanel({ fork }: { fork: Fork }) {
         <div key={arm} className="row arm-line">
           <span>
             {is_control ? "Controls" : "With the edit"}
-            {effect && <strong>: {passes(is_control ? effect.control : effect.edited)}</strong>}
+            {effect && <strong> {passes(is_control ? effect.control : effect.edited)}</strong>}
           </span>
           <SampleCells fork={fork} arm={arm} />
         </div>
@@ -50,15 +51,15 @@ function passedSoFar({ samples, arms, status }: Fork): string {
 
 function caveatOf({ effect, arms, status }: Fork): string | null {
   if (!arms.some((arm) => arm.is_control)) return "Without controls, this does not show that the edit is the reason.";
+  if (status === "needs_tool_result") return "The effect is given once no sample waits for a result.";
   if (!effect) return "The effect is given at the end, since stopping at a good moment would bias it.";
-  if (status === "needs_tool_result") return "Some samples still wait for a result, so this may change.";
   const isOpen = effect.verdict === "no evidence";
   return isOpen ? "The interval includes zero, so chance could explain this. More samples narrow it." : null;
 }
 
 function CheckLine({ fork }: { fork: Fork }) {
   return (
-    <p className="muted text">
+    <p className="muted check-line">
       {fork.blame?.check_is_guessed && <span className="tag amber">guessed check</span>} A sample passes if it{" "}
       {fork.check_summary}.
       {fork.recording_passed !== null && ` The recording ${fork.recording_passed ? "passes" : "does not"}.`}
@@ -75,7 +76,7 @@ export function Ranking({ fork, blame }: { fork: Fork; blame: NonNullable<Fork["
         <h2 className="headline">{blame.summary ?? "The differences are ranked when all samples have ended."}</h2>
         <CheckLine fork={fork} />
         <div className="row arm-line">
-          <span>Controls{fork.effect && <strong>: {passes(fork.effect.control)}</strong>}</span>
+          <span>Controls{fork.effect && <strong> {passes(fork.effect.control)}</strong>}</span>
           <SampleCells fork={fork} arm={control} />
           <Link className="button small push" href={diffLink(blame.passing_run_id, fork.run_id)}>
             Diff with passing run {shortId(blame.passing_run_id)}

@@ -61,7 +61,7 @@ function LoadedFork({ fork, staleBecause }: { fork: Fork; staleBecause: Error | 
         <div className="row">
           <h1>{title}</h1>
           {comparison ? <Parentage run={comparison.parent} stepId={fork.step_id} /> : <span className="grow" />}
-          <span role="status">
+          <span className="row" role="status">
             <ForkStatus status={status} />
           </span>
           {(status === "running" || status === "needs_tool_result") && (

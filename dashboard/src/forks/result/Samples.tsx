@@ -42,7 +42,7 @@ export function SampleList({ fork, comparison }: { fork: Fork; comparison?: Comp
   return (
     <section className="stack" aria-label="Samples">
       <h2 className="eyebrow">Samples</h2>
-      <div className="panel sample-list">
+      <div className={`panel sample-list ${fork.blame ? "of-blame" : ""}`}>
         <Paged items={started} size={20}>
           {(sample) => {
             const id = sample.run_id ?? "";
