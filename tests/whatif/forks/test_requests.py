@@ -185,3 +185,38 @@ def test_what_cannot_be_sent_again_is_refused_with_the_reason(forker):
         with pytest.raises(Conflict, match=cause):
             forker.plan(step)
         assert cause in draft_of(forker.backend.library, step.id).reason
+
+
+def test_a_gemini_request_is_carried_over_with_each_result_on_its_own_call(forker):
+    schema = {"type": "OBJECT", "properties": {"type": {"type": "ARRAY", "items": {"type": "STRING"}}}}
+    body = {
+        "model": "gemini-2.5-flash",
+        "contents": [
+            {"role": "model", "parts": [{"functionCall": {"name": name, "args": {}}} for name in "ab"]},
+            {"role": "user", "parts": [{"functionResponse": {"name": name, "response": name}} for name in "ba"]},
+        ],
+        "tools": [{"functionDeclarations": [{"name": "a", "parameters": schema}]}],
+        "toolConfig": {"functionCallingConfig": {"mode": "ANY"}},
+        "generationConfig": {"responseMimeType": "application/json", "responseSchema": schema},
+    }
+    preview = forker.plan(native_call(forker, json.dumps(body))).preview()
+    request, (asked, *results) = preview.request, preview.request["messages"]
+    names = {call["id"]: call["function"]["name"] for call in asked["tool_calls"]}
+    assert [(names[each["tool_call_id"]], each["content"]) for each in results] == [("b", "b"), ("a", "a")]
+    plain = {"type": "object", "properties": {"type": {"type": "array", "items": {"type": "string"}}}}
+    assert request["tools"][0]["function"]["parameters"] == plain == request["response_format"]["json_schema"]["schema"]
+    assert (request["model"], request["tool_choice"], codes(preview)) == ("gemini-2.5-flash", "required", [])
+
+
+def test_empty_messages_stay_and_a_document_gets_a_name(forker):
+    document = {"type": "file", "file": {"filename": "a.pdf", "file_data": "data:application/pdf;base64,QUJD"}}
+    messages = [{"role": "user", "content": ""}, {"role": "assistant", "content": ""}]
+    body = json.dumps({"messages": [*messages, {"role": "user", "content": [document]}]})
+    *sent, last = forker.request(native_call(forker, body))["messages"]
+    assert sent == messages
+    assert last["content"][0]["file"] == document["file"] | {"filename": "attachment.pdf"}
+
+
+def test_an_edit_that_leaves_a_call_without_its_result_is_warned_of(forker, step):
+    assert "call_without_result" not in codes(forker.plan(step))
+    assert "call_without_result" in codes(forker.plan(step, {"messages": {"4": None}}))

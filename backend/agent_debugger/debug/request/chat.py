@@ -3,8 +3,11 @@
 from typing import Any
 
 from agent_debugger.debug.recordings import Recordings
+from agent_debugger.debug.request.gemini import json_schema
 from agent_debugger.debug.request.messages import MessageWriter, known
 from agent_debugger.debug.request.settings import NEED_TOOLS, chat_settings
+from agent_debugger.dialects.reading import Reading
+from agent_debugger.dialects.values import mapping, text
 from agent_debugger.model.as_written import as_written
 from agent_debugger.model.context import ModelRequest
 from agent_debugger.model.errors import Conflict
@@ -20,8 +23,14 @@ def request_of(recordings: Recordings, step_id: str) -> ModelRequest:
         reading = recordings.payloads(row.step.run_id).reading(row)
     if row.step.type != "llm_call" or not reading.context():
         raise Conflict("This step has no recorded messages to send. Its context says why.")
-    request = chat_request(reading.name, reading.context(), reading.tools, reading.settings)
+    request = chat_request(model_of(reading), reading.context(), reading.tools, reading.settings)
     return ModelRequest(request.body, reading.warnings + request.warnings)
+
+
+def model_of(reading: Reading) -> str | None:
+    """A native step may be named for its purpose, while its body names the model."""
+    in_body = text(mapping(reading.input).get("model")) if reading.native else None
+    return in_body or reading.name
 
 
 def chat_request(
@@ -49,5 +58,6 @@ def chat_request(
 
 
 def _function(tool: ToolDefinition) -> dict[str, Any]:
-    fields = {"name": tool.name, "description": tool.description, "parameters": tool.parameters, "strict": tool.strict}
+    parameters = json_schema(tool.parameters)
+    fields = {"name": tool.name, "description": tool.description, "parameters": parameters, "strict": tool.strict}
     return {"type": "function", "function": known(fields)}

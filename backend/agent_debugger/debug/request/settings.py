@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from agent_debugger.debug.request.gemini import in_chat_terms
 from agent_debugger.dialects.values import mapping
 from agent_debugger.model.json_values import BadJson, decoded, loads
 
@@ -69,7 +70,7 @@ _CHOICES = {"auto": "auto", "none": "none", "required": "required", "any": "requ
 def chat_settings(recorded: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """Those that Chat Completions has, and the names of those that it lacks."""
     carried, left_out = {}, []
-    for given, value in _unnested(recorded).items():
+    for given, value in _unnested(in_chat_terms(recorded)).items():
         name = _OTHER_NAMES.get(given, given)
         if name in _NO_MATTER or value in (None, [], {}):
             continue

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent_debugger.debug.alignment import best_pairs, common_runs
+from agent_debugger.debug.request.exchanges import exchanges_in
 from agent_debugger.dialects.shapes.envelopes import result_text
 from agent_debugger.index.gist import one_line
 from agent_debugger.model.fork_requests import Edits
@@ -12,7 +13,6 @@ from agent_debugger.model.json_values import as_text, dumps, loads
 from agent_debugger.model.messages import Message, Part, ToolCall, ToolResponse, readable
 from agent_debugger.whatif.forks.edits.messages import instruction_count
 from agent_debugger.whatif.forks.plan import Variant
-from agent_debugger.whatif.recording.results import exchanges_in
 from agent_debugger.whatif.sameness import actions_of, call_key, calls_in, message_key, result_key, results_in
 
 

@@ -21,6 +21,7 @@ class Recorded:
     metadata: dict[str, Any] = field(default_factory=dict)
     decision: dict[str, Any] = field(default_factory=dict)
     asked_by: str | None = None
+    call_id: str | None = None
 
 
 @dataclass(eq=False, kw_only=True)

@@ -3,10 +3,12 @@
 from agent_debugger.debug.kept import Kept
 from agent_debugger.debug.payloads import Payloads
 from agent_debugger.debug.recordings import Recordings
+from agent_debugger.debug.request.chat import model_of
 from agent_debugger.dialects.capture import how_to_capture
 from agent_debugger.dialects.reading import Reading
 from agent_debugger.dialects.shapes.conversation import final_text, last_request
 from agent_debugger.dialects.usage import Usage
+from agent_debugger.dialects.values import first, text
 from agent_debugger.model import ids
 from agent_debugger.model.as_written import as_written
 from agent_debugger.model.errors import Conflict
@@ -98,7 +100,7 @@ def _call(row: StepRow, reading: Reading, previous: Call | None) -> Call:
     step, context = row.step, reading.context()
     return Call(
         step=step,
-        model=reading.name,
+        model=model_of(reading),
         context=context,
         recorded_context=context,
         reply=None if step.error else _reply(reading),
@@ -125,8 +127,10 @@ def _reply(reading: Reading) -> Message | None:
 
 def _exchange(row: StepRow, reading: Reading) -> Recorded:
     recorded = Recorded(step=row.step, input=reading.input, output=reading.output, asked_by=row.sources.asked_by)
+    recorded.call_id = reading.call_id
     if reading.native:
         recorded.metadata = reading.metadata
+        recorded.call_id = text(first(reading.metadata, "tool_call_id", "call_id", "tool_use_id"))
     elif row.step.type == "sub_agent":
         recorded.input = reading.request or last_request(reading.messages)
         recorded.output = reading.answer or final_text(reading.replies)

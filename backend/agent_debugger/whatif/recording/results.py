@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import takewhile
 
-from agent_debugger.model.messages import Message, ToolCall, ToolResponse
+from agent_debugger.debug.request.exchanges import exchanges_in
+from agent_debugger.model.messages import Message, ToolResponse
 from agent_debugger.whatif.recording.parts import Call, Recorded, Result
-from agent_debugger.whatif.sameness import call_key, calls_in, reply_key, results_in
-
-Exchange = tuple[ToolCall, ToolResponse]
+from agent_debugger.whatif.recording.tool_uses import ToolUse, tool_uses, uses_of
+from agent_debugger.whatif.sameness import CallKey, call_key, calls_in, reply_key
 
 
 def link_successors(calls: list[Call]) -> None:
@@ -31,27 +31,15 @@ def last_reply_at(context: list[Message]) -> int | None:
     return next((at for at in places if at < len(context) - 1 or calls_in(context[at])), None)
 
 
-def exchanges_in(messages: list[Message]) -> Iterator[Exchange]:
-    """Each result with its call. Without ids on both sides, results come in the order of the calls."""
-    unanswered: list[ToolCall] = []
-    for message in messages:
-        unanswered = calls_in(message) or unanswered
-        for result in results_in(message):
-            by_id = (at for at, call in enumerate(unanswered) if call.id and call.id == result.id)
-            by_name = (at for at, call in enumerate(unanswered) if call.name == result.name)
-            if unanswered:
-                yield unanswered.pop(next(by_id, next(by_name, 0))), result
-
-
 def results_of(steps: list[Recorded], calls: list[Call]) -> list[Result]:
     """Without the calls whose result was not recorded."""
-    tools = _tool_steps(steps)
+    uses = tool_uses(steps)
     by_asker = defaultdict(list)
-    for each in tools:
-        by_asker[each[0].asked_by].append(each)
+    for use in uses:
+        by_asker[use.call.asked_by].append(use)
     results = [result for call in calls for result in _asked_by(call, by_asker[call.step.id])]
-    used = {id(result.steps) for result in results}
-    results += [_result(each[0].step.name, each[0].input, each) for each in tools if id(each) not in used]
+    claimed = {step for result in results for step in result.steps}
+    results += [_result(use.call.step.name, use.call.input, use.steps) for use in uses if use.call not in claimed]
     if calls:
         earlier = exchanges_in(calls[0].context)
         results += [_result(call.name, call.arguments, [], seen, call.id) for call, seen in earlier]
@@ -59,39 +47,27 @@ def results_of(steps: list[Recorded], calls: list[Call]) -> list[Result]:
     return sorted(known, key=lambda each: each.index)
 
 
-def _tool_steps(steps: list[Recorded]) -> list[list[Recorded]]:
-    """Each call's step, followed by its result's where that is recorded apart."""
-    tools: list[list[Recorded]] = []
-    unanswered: dict[Recorded, list[Recorded]] = {}
-    for each in steps:
-        if each.step.type == "tool_call":
-            tools.append([each])
-            if each.output is None and not each.step.error:
-                unanswered[each] = tools[-1]
-        elif each.step.type == "tool_result" and unanswered:
-            named = (call for call in unanswered if call.step.name == each.step.name)
-            call = each.parent if each.parent in unanswered else next(named, next(iter(unanswered)))
-            unanswered.pop(call).append(each)
-    return tools
-
-
-def _asked_by(call: Call, tools: list[list[Recorded]]) -> Iterator[Result]:
-    if not call.reply:
-        return
-    seen = defaultdict(list)
-    if call.successor and (at := last_reply_at(call.successor.context)) is not None:
-        reply, *after = call.successor.context[at:]
-        for asked, response in exchanges_in([reply, *takewhile(lambda each: each.role != "assistant", after)]):
-            seen[call_key(asked.name, asked.arguments)].append(response)
-    for asked in calls_in(call.reply):
-        key = call_key(asked.name, asked.arguments)
-        named = [each for each in tools if each[0].step.name == asked.name]
-        same = [each for each in named if call_key(asked.name, each[0].input) == key]
-        steps: list[Recorded] = next(iter(same or named), [])
-        tools = [each for each in tools if each is not steps]
-        result = _result(asked.name, asked.arguments, steps, seen[key].pop(0) if seen[key] else None, asked.id)
+def _asked_by(call: Call, uses: list[ToolUse]) -> Iterator[Result]:
+    asked = calls_in(call.reply) if call.reply else []
+    seen = _seen_by(call.successor)
+    responses = []
+    for each in asked:
+        left = seen[call_key(each.name, each.arguments)]
+        responses.append(left.pop(0) if left else None)
+    for each, response, use in zip(asked, responses, uses_of(asked, responses, uses), strict=True):
+        result = _result(each.name, each.arguments, use.steps if use else [], response, each.id)
         result.asker = call
         yield result
+
+
+def _seen_by(successor: Call | None) -> dict[CallKey, list[ToolResponse]]:
+    """The results that it read after the reply before it."""
+    seen = defaultdict(list)
+    if successor and (at := last_reply_at(successor.context)) is not None:
+        reply, *after = successor.context[at:]
+        for asked, response in exchanges_in([reply, *takewhile(lambda each: each.role != "assistant", after)]):
+            seen[call_key(asked.name, asked.arguments)].append(response)
+    return seen
 
 
 def _result(

@@ -7,6 +7,7 @@ import anyio
 
 from agent_debugger.debug.model_client import Endpoint, choice_of, connect, message_of
 from agent_debugger.debug.request import chat_request
+from agent_debugger.debug.request.gemini import answer_format
 from agent_debugger.debug.request.messages import known
 from agent_debugger.dialects.shapes.bodies import usage_in
 from agent_debugger.dialects.values import mapping, text
@@ -79,8 +80,7 @@ def _request(question: Question) -> ModelRequest:
 
 def _anthropic_format(body: Wire) -> Wire:
     schema = mapping(mapping(body.get("output_config")).get("format") or body.get("output_format")).get("schema")
-    wanted = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
-    return {"response_format": wanted} if schema else {}
+    return {"response_format": answer_format(schema)} if schema else {}
 
 
 def _answer(completion: Wire, request: ModelRequest, endpoint: Endpoint) -> Answer:

@@ -5,13 +5,13 @@ from typing import Any
 
 from msgspec import UNSET
 
+from agent_debugger.debug.request.exchanges import exchanges_in
 from agent_debugger.index.gist import cut
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.fork_requests import SuppliedResult, ToolResultEdit
 from agent_debugger.model.messages import Message, ToolResponse
 from agent_debugger.whatif.forks.edits.slots import Slots
 from agent_debugger.whatif.recording.parts import Call, Recording
-from agent_debugger.whatif.recording.results import exchanges_in
 from agent_debugger.whatif.sameness import call_key, calls_in
 
 
