@@ -1,5 +1,6 @@
 """A run's content in the least space: each step with only what was new in it."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -9,7 +10,8 @@ from typing import Any, TypeVar
 from agent_debugger.debug.payloads import Payloads
 from agent_debugger.dialects.memory import MemoryOperation, memory_operation
 from agent_debugger.dialects.reading import Reading
-from agent_debugger.model.json_values import dumps
+from agent_debugger.dialects.values import mapping, parsed
+from agent_debugger.model.json_values import dumps, leaves
 from agent_debugger.model.messages import Message, ToolDefinition
 from agent_debugger.model.runs import Run
 from agent_debugger.model.steps import Step, StepRow
@@ -17,6 +19,7 @@ from agent_debugger.model.steps import Step, StepRow
 Derived = TypeVar("Derived")
 
 _BYTES_PER_SCENE = 2000
+_FINISH_KEY = re.compile(r"(?:finish_?reasons?|stop_?reason|done_reason|incomplete_details|response\.status)$", re.I)
 
 
 @dataclass(slots=True)
@@ -32,7 +35,11 @@ class Scene:
     # The messages that the same agent's previous call did not have. It `continues` that call if it saw its reply.
     received: list[Message] = field(default_factory=list)
     continues: bool = False
+    # The messages of that call which this one does not have, or not word for word.
+    missing: list[Message] = field(default_factory=list)
     replies: list[Message] = field(default_factory=list)
+    # In the provider's own words.
+    finish_reasons: list[str] = field(default_factory=list)
     prompt: str | None = None
     tools: list[ToolDefinition] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
@@ -119,7 +126,7 @@ def _scene(row: StepRow, reading: Reading, before: Reading) -> Scene:
         scene.input, scene.output = reading.input, reading.output
         scene.memory = memory_operation(reading)
         scene.is_retrieval = _is_retrieval(reading)
-    scene.size += len(dumps([scene.decision, scene.input, scene.output, scene.received, scene.replies]))
+    scene.size += len(dumps([scene.decision, scene.input, scene.output, scene.received, scene.missing, scene.replies]))
     return scene
 
 
@@ -130,12 +137,22 @@ def _add_model_call(scene: Scene, reading: Reading, before: Reading) -> None:
     else:
         seen = {message.identity for message in earlier}
         scene.received = [message for message in context if message.identity not in seen]
+        kept = {message.identity for message in context}
+        scene.missing = [message for message in earlier if message.identity not in kept] if context else []
     scene.has_context = bool(context)
     scene.continues = bool(earlier) and any(message.role in ("assistant", "tool") for message in scene.received)
     scene.replies, scene.settings = reading.replies, reading.settings
+    scene.finish_reasons = _finish_reasons(reading)
     scene.tools = before.tools if before.tools == reading.tools else reading.tools
     if context and context[0].is_instruction:
         scene.prompt = context[0].text
+
+
+def _finish_reasons(reading: Reading) -> list[str]:
+    """They may be on the messages, on the span, or at the top of the response's body."""
+    fields = reading.metadata | mapping(parsed(reading.output))
+    beside = [value for key, value in fields.items() if _FINISH_KEY.search(key[-30:])]
+    return list(dict.fromkeys(leaves([[reply.finish_reason for reply in reading.replies], beside])))
 
 
 def _is_retrieval(reading: Reading) -> bool:

@@ -16,6 +16,7 @@ router = Router(prefix="/api", tags=["Understanding"], dependencies=[needs("admi
 @router.get("/runs/{run_id}/suspects", response_model=Suspects)
 def get_suspects(run_id: str, backend: TheBackend, offset: Offset, limit: Limit = 20) -> Response:
     """Heuristics, the strongest first."""
+    backend.recordings.catch_up_if_close()
     found = suspects_of(backend.timelines, backend.timelines.story(backend.recordings.run(run_id)))
     end = offset + limit
     next_cursor = str(end) if end < len(found.suspects) else None
