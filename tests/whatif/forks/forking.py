@@ -2,10 +2,9 @@
 
 import json
 
-from agent_debugger.ingest.bodies import checked
-from agent_debugger.model.fork_requests import BlameRequest, ForkRequest, SuppliedResult
 from agent_debugger.whatif.blame.planning import plan_blame
 from agent_debugger.whatif.forks.plan import plan_fork
+from agent_debugger.whatif.forks.requests import blame_request, fork_request, supplied_result
 from tests.scripted_model import calling, completion
 from tests.server import eventually
 from tests.traces import agent, answers, asks, chat, says, span, tool
@@ -54,7 +53,7 @@ class Forker:
         return self.call(self.debugger.send_case(case)["trace_ids"][0], 1)
 
     def plan(self, step, edits=None, **body):
-        request = checked(body | {"edits": edits}, ForkRequest)
+        request = fork_request(body | {"edits": edits})
         return plan_fork(self.backend.library, step.id, request, self.backend.preferences)
 
     def request(self, step, edits=None, **body):
@@ -67,14 +66,14 @@ class Forker:
         return self.settled(self.start(step, edits, **body))
 
     def blame_plan(self, failing, passing, **body):
-        request = checked(body | {"failing": failing, "passing": passing}, BlameRequest)
+        request = blame_request(body | {"failing": failing, "passing": passing})
         return plan_blame(self.backend.library, request, self.backend.preferences)
 
     def blame(self, failing, passing, **body):
         return self.settled(self.forks.start(self.blame_plan(failing, passing, **body), body))
 
     def supply(self, fork, **body):
-        return self.settled(self.forks.supply(fork.id, checked(body, SuppliedResult)))
+        return self.settled(self.forks.supply(fork.id, supplied_result(body)))
 
     def settled(self, fork):
         eventually(lambda: self.forks.get(fork.id).status != "running")

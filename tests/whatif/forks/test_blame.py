@@ -124,3 +124,12 @@ def test_swapping_one_place_after_another_arrives_at_the_passing_prompt(bad, goo
         if found := differences():
             bad = found[0].edits.system
     assert not differences() and "".join(bad.split()) == "".join(good.split())
+
+
+def test_sentences_that_were_added_or_removed_together_are_tried_apart():
+    short, long = ([Message("system", [Text(text)])] for text in ("One. Four.", "One. Two. Three. Four."))
+    for mine, theirs in [(short, long), (long, short)]:
+        assert {each.edits.system for each in prompt_differences(mine, theirs)} == {
+            "One. Two. Four.",
+            "One. Three. Four.",
+        }

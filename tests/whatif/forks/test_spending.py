@@ -176,3 +176,9 @@ def test_a_restart_cuts_off_a_running_fork_and_spares_one_that_waits(new_server,
         "done",
     ]
     assert "Traceback" not in server.log.read_text()
+
+
+def test_under_a_given_cap_one_sample_shows_the_cost_before_the_others_start(forker, model):
+    model.answer_by(lambda _: completion("Done.") | {"usage": {"prompt_tokens": 10**6, "completion_tokens": 10**6}})
+    fork = forker.fork(forker.refund_decision(), samples=8, max_cost_usd=1)
+    assert (fork.status, len(model.requests), fork.progress.spent_usd) == ("failed", 1, pytest.approx(0.75))

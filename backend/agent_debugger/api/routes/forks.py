@@ -10,12 +10,12 @@ from agent_debugger.api.backend import Backend
 from agent_debugger.api.dependencies import Limit, Offset, TheBackend, needs
 from agent_debugger.api.router import Router
 from agent_debugger.api.uploads import large_json
-from agent_debugger.ingest.bodies import checked
 from agent_debugger.model.fork_requests import BlameRequest, ForkRequest, SuppliedResult
 from agent_debugger.model.forks import Comparison, Draft, Estimate, Fork, Preview
 from agent_debugger.model.steps import Notice
 from agent_debugger.whatif.blame.planning import plan_blame
 from agent_debugger.whatif.forks.plan import Plan, plan_fork
+from agent_debugger.whatif.forks.requests import blame_request, fork_request, supplied_result
 from agent_debugger.whatif.forks.views import comparison_of, draft_of
 
 router = Router(prefix="/api", tags=["What if"], dependencies=[needs("admin")])
@@ -90,7 +90,7 @@ def get_fork_comparison(fork_id: str, backend: TheBackend) -> Response:
 
 @router.post("/forks/{fork_id}/tool-results", response_model=Fork, openapi_extra=takes(SuppliedResult))
 def supply_tool_result(fork_id: str, body: Body, backend: TheBackend) -> Response:
-    return answer(backend.forks.supply(fork_id, checked(body, SuppliedResult)))
+    return answer(backend.forks.supply(fork_id, supplied_result(body)))
 
 
 @router.post("/forks/{fork_id}/cancel", response_model=Fork)
@@ -99,11 +99,11 @@ def cancel_fork(fork_id: str, backend: TheBackend) -> Response:
 
 
 def _fork_plan(backend: Backend, step_id: str, body: Any) -> Plan:
-    return plan_fork(backend.library, step_id, checked(body, ForkRequest), backend.preferences)
+    return plan_fork(backend.library, step_id, fork_request(body), backend.preferences)
 
 
 def _blame_plan(backend: Backend, body: Any) -> Plan:
-    return plan_blame(backend.library, checked(body, BlameRequest), backend.preferences)
+    return plan_blame(backend.library, blame_request(body), backend.preferences)
 
 
 def _started(fork: Fork) -> Response:

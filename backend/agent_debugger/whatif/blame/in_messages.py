@@ -57,8 +57,10 @@ def _differences(old: list[_Turn], new: list[_Turn], length: int) -> Iterator[Va
         return 2 if old[i].kind == new[j].kind else old[i].messages[0].role == new[j].messages[0].role
 
     for left, right, equal in common_runs([turn.key for turn in old], [turn.key for turn in new]):
+        if equal:
+            continue
         following = left.start
-        for i, j in () if equal else best_pairs(left, right, likeness):
+        for i, j in best_pairs(left, right, likeness):
             following = following if i is None else i + 1
             if i is not None and j is not None and old[i].kind == new[j].kind:
                 yield from _within(old[i], new[j])
@@ -79,7 +81,10 @@ def _within(bad: _Turn, good: _Turn) -> Iterator[Variant]:
     for call, result in exchanges_in(bad.messages):
         key = call_key(call.name, call.arguments)
         same = next((at for at, (other, _) in enumerate(others) if call_key(other.name, other.arguments) == key), None)
-        if same is not None and result_key(result.response) != result_key((better := others.pop(same)[1]).response):
+        if same is None:
+            continue
+        _, better = others.pop(same)
+        if result_key(result.response) != result_key(better.response):
             yield _other_result(bad, call, result, better)
 
 

@@ -10,15 +10,21 @@ from agent_debugger.model.messages import Message
 from agent_debugger.whatif.forks.edits.messages import instruction_count
 from agent_debugger.whatif.forks.plan import Variant
 
-# With more places than this, it is another prompt, and is swapped whole.
-_MOST_PLACES = 8
+# With more sentences than this, whole passages are swapped. With more passages, it is another prompt.
+_MOST_PLACES = 10
 _SENTENCE_START = re.compile(r"(?<=\n)(?=[^\n])|(?<=[.!?] )(?=\S)|(?<=[。！？])(?=\S)")
+
+# Sentences of the failing prompt, and those of the passing one that stand there.
+Place = tuple[range, range]
 
 
 def prompt_differences(mine: list[Message], theirs: list[Message]) -> Iterator[Variant]:
     bad, good = _prompt(mine), _prompt(theirs)
     old, new = (_SENTENCE_START.split(prompt) if prompt else [] for prompt in (bad, good))
-    places = list(_places(old, new))
+    passages = _passages(old, new)
+    places = [sentence for passage in passages for sentence in _sentences(*passage)]
+    if len(places) > _MOST_PLACES:
+        places = passages
     if len(places) > _MOST_PLACES:
         yield Variant(Edits(system=good), "the system prompt", bad, good)
         return
@@ -33,15 +39,20 @@ def _prompt(context: list[Message]) -> str:
     return "\n\n".join(message.text for message in context[: instruction_count(context)])
 
 
-def _places(old: list[str], new: list[str]) -> Iterator[tuple[range, range]]:
-    """Neighbouring sentences that were each reworded are places of their own."""
-    for left, right, equal in common_runs([each.strip() for each in old], [each.strip() for each in new]):
-        if equal:
-            continue
-        if len(left) == len(right):
-            yield from ((range(i, i + 1), range(j, j + 1)) for i, j in zip(left, right, strict=True))
-        else:
-            yield left, right
+def _passages(old: list[str], new: list[str]) -> list[Place]:
+    runs = common_runs([each.strip() for each in old], [each.strip() for each in new])
+    return [(left, right) for left, right, equal in runs if not equal]
+
+
+def _sentences(left: range, right: range) -> list[Place]:
+    """Neighbours that were each added, removed or reworded are places of their own."""
+    if not left:
+        return [(left, range(j, j + 1)) for j in right]
+    if not right:
+        return [(range(i, i + 1), right) for i in left]
+    if len(left) == len(right):
+        return [(range(i, i + 1), range(j, j + 1)) for i, j in zip(left, right, strict=True)]
+    return [(left, right)]
 
 
 def _joined(*pieces: str) -> str:

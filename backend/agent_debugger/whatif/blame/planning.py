@@ -57,7 +57,10 @@ def plan_blame(library: Library, request: BlameRequest, outlets: Outlets) -> Pla
 
 
 def _went_wrong(run: Run) -> int:
-    return 2 if run.outcome == "failure" else int(run.outcome is None and run.error_count > 0)
+    """2 if it is said to have, 1 if only its errors suggest it."""
+    if run.outcome == "failure":
+        return 2
+    return 1 if run.outcome is None and run.error_count > 0 else 0
 
 
 def _calls(library: Library, request: BlameRequest, failing: Recording, passing: Recording) -> tuple[Call, Call]:

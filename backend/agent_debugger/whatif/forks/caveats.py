@@ -45,7 +45,8 @@ def caveats_of(recording: Recording, call: Call, replay_user: bool) -> Iterator[
     yield from call.warnings
     chain = list(chain_from(call))
     if _goes_on_unlinked(recording, chain[-1]):
-        yield from [_REPLIES_REWRITTEN] if chain[-1].reply else []
+        if chain[-1].reply:
+            yield _REPLIES_REWRITTEN
     elif recording.calls[-1] is not chain[-1]:
         yield _OTHER_CALLS
     if any(result.asker is chain[-1] and result.error for result in recording.results) and recording.run.error:

@@ -27,7 +27,8 @@ class Conversation:
         """Goes on as the recording did, if it went on from such a reply."""
         if self._path is None:
             return False
-        (call, context), self._path = self._path, None
+        call, context = self._path
+        self._path = None
         if not (call.reply and call.successor and reply_key(call.reply) == reply_key(reply)):
             return False
         self._path = call.successor, _carried(call, call.successor, context, reply, results)

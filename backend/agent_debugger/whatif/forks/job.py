@@ -121,7 +121,10 @@ class Job:
     def _ready(self) -> list[int]:
         waiting, supplied = self._resumption.waiting, self._resumption.supplied
         answered = [at for at, state in waiting.items() if any(call.id in supplied for call in state.pending)]
-        return answered + [at for at, sample in enumerate(self.fork.samples) if sample.status == "queued"]
+        ready = answered + [at for at, sample in enumerate(self.fork.samples) if sample.status == "queued"]
+        # Estimates can be far too low until the endpoint has billed a call, so one sample goes ahead.
+        is_cost_unknown = self._plan.trial.max_cost_usd is not None and self._budget.spent is None
+        return ready[:1] if is_cost_unknown else ready
 
     async def _take_turn(self, position: int, asker: Asker, turns: anyio.Semaphore) -> None:
         try:

@@ -16,7 +16,8 @@ def close_unattended(fork: Fork, recordings: Recordings, writer: Writer, status:
     for run_id in recordings.store.journal.span_counts(open_samples):
         sample, run = open_samples[run_id], recordings.run(run_id)
         steps = recordings.store.runs.steps(run_id)
-        sample.run_id, sample.passed = run_id, None if run.outcome is None or run.error else run.outcome == "success"
+        sample.run_id = run_id
+        sample.passed = None if run.outcome is None or run.error else run.outcome == "success"
         sample.model_calls = sum(s.type == "llm_call" and s.origin != "recorded" and not s.error for s in steps)
         if run.status == "completed":
             sample.status, sample.ending = "done", "answered"

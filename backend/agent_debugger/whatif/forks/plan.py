@@ -91,6 +91,7 @@ class Plan:
 
     def preview(self) -> Preview:
         first = self.starts[0]
+        is_supplied = first.forced and first.forced.arguments is not None
         return Preview(
             run_id=self.recording.run.id,
             step_id=self.call.step.id,
@@ -98,9 +99,7 @@ class Plan:
             check_summary=self._check_summary,
             arms=self.arms,
             estimate=self.estimate,
-            request=None
-            if first.forced and first.forced.arguments is not None
-            else forced(first.first_request().body, first),
+            request=None if is_supplied else first.with_forced_tool(first.first_request().body),
             warnings=self.warnings,
         )
 
@@ -150,8 +149,10 @@ class Plan:
         found = list(caveats_of(self.recording, self.call, bool(self.trial.replay_user)))
         found += [each for start in self.starts for each in start.warnings]
         found += self.starts[0].first_request().warnings + self._on_cost()
-        found += [_WEBHOOK] if self.webhook else []
-        found += [_NO_CHECK] if len(self.arms) > 1 and not self.check else []
+        if self.webhook:
+            found.append(_WEBHOOK)
+        if len(self.arms) > 1 and not self.check:
+            found.append(_NO_CHECK)
         if all(start.tools is not None for start in self.starts):
             found = [each for each in found if not each.code.startswith("tools_")]
         return list(dict.fromkeys(found))
@@ -171,15 +172,11 @@ class Plan:
 
 def plan_fork(library: Library, step_id: str, request: ForkRequest, outlets: Outlets) -> Plan:
     recording, call = library.call(step_id)
-    variants = [Variant(request.edits or Edits()), *([Variant(None)] if request.control else [])]
-    return Plan(recording, call, request, variants, list(map(library.of, request.results_from or [])), outlets)
-
-
-def forced(request: dict[str, Any], start: Start) -> dict[str, Any]:
-    """The first request, as it is sent."""
-    if not start.forced:
-        return request
-    return request | {"tool_choice": {"type": "function", "function": {"name": start.forced.name}}}
+    variants = [Variant(request.edits or Edits())]
+    if request.control:
+        variants.append(Variant(None))
+    others = [library.of(run_id) for run_id in request.results_from or []]
+    return Plan(recording, call, request, variants, others, outlets)
 
 
 def _arm(variant: Variant, start: Start) -> Arm:

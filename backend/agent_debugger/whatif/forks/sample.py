@@ -18,7 +18,7 @@ from agent_debugger.whatif.asking import Asker
 from agent_debugger.whatif.forks import checks
 from agent_debugger.whatif.forks.conversation import Conversation
 from agent_debugger.whatif.forks.edits.tool_results import Output
-from agent_debugger.whatif.forks.plan import Plan, forced
+from agent_debugger.whatif.forks.plan import Plan
 from agent_debugger.whatif.forks.replies import reply_from, supplied_completion
 from agent_debugger.whatif.forks.runs.writing import Cursor, RunWriter
 from agent_debugger.whatif.forks.toolbox import pending_id
@@ -71,12 +71,12 @@ class Loop:
 
     async def _ask(self, asker: Asker, warn: Callable[[Notice], None]) -> Verbatim:
         course = None if self._sample.model_calls else self._start.forced
-        request = forced(self._conversation.request, self._start) if course else self._conversation.request
+        request = self._conversation.request
         if course and course.arguments is not None:
             completion = supplied_completion(course)
-            self._record_call(self._conversation.request, "supplied", None, output=completion)
+            self._record_call(request, "supplied", None, output=completion)
         else:
-            completion = await self._ask_live(asker, request)
+            completion = await self._ask_live(asker, self._start.with_forced_tool(request) if course else request)
         self._sample.model_calls += 1
         reply = reply_from(message_of(completion))
         self._state.conduct.calls += [(call.name, call.arguments) for call in calls_in(reply)]

@@ -10,16 +10,16 @@ import anyio
 import msgspec
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
-from agent_debugger.ingest.bodies import checked
 from agent_debugger.ingest.writer import Writer
 from agent_debugger.model.errors import Conflict, Invalid, NotFound
-from agent_debugger.model.fork_requests import MAX_CONCURRENCY, ForkRequest, SuppliedResult
+from agent_debugger.model.fork_requests import MAX_CONCURRENCY, SuppliedResult
 from agent_debugger.model.forks import Fork, PendingCall
 from agent_debugger.whatif.forks import standing
 from agent_debugger.whatif.forks.edits.tool_results import output_of
 from agent_debugger.whatif.forks.job import Job, Means, Resumption
 from agent_debugger.whatif.forks.leftovers import close_unattended
 from agent_debugger.whatif.forks.plan import Outlets, Plan, plan_fork
+from agent_debugger.whatif.forks.requests import fork_request
 from agent_debugger.whatif.recording.reading import Library
 
 MAX_RUNNING_FORKS = 20
@@ -74,10 +74,11 @@ class ForkService:
                 return self.get(fork_id)
             if running:
                 running.end.exception()
-            _pending(fork := self.get(fork_id), call.id)
+            fork = self.get(fork_id)
+            _pending(fork, call.id)  # Refuses if the job has ended the fork meanwhile.
             resumption = msgspec.json.decode(self._store.resumption(fork_id) or b"", type=Resumption)
             resumption.supplied[call.id] = output
-            plan = plan_fork(self._library, fork.step_id, checked(resumption.request, ForkRequest), self._outlets)
+            plan = plan_fork(self._library, fork.step_id, fork_request(resumption.request), self._outlets)
             return self._launch(plan, fork, resumption)
 
     def cancel(self, fork_id: str) -> Fork:

@@ -42,8 +42,9 @@ class Toolbox:
     def answer_in(self, reply: Message) -> str | None:
         """What the reply tells the user, if it is one that does."""
         calls = calls_in(reply)
-        closing = next(filter(self.closes_the_run, calls), None)
-        return as_text(closing.arguments) if closing else None if calls else reply.text
+        if closing := next(filter(self.closes_the_run, calls), None):
+            return as_text(closing.arguments)
+        return None if calls else reply.text
 
 
 def _by_call(results: list[Result]) -> dict[str, list[Result]]:

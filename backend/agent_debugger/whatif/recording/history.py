@@ -23,7 +23,7 @@ class History:
 
     def complete(self, call: Call) -> None:
         if before := self._continued_by(call):
-            call.context = _continuation(before, call.context)
+            call.context = continuation(before.context, before.reply, call.context)
         elif call.settings.get("previous_response_id") or call.settings.get("conversation"):
             call.warnings.append(_AT_PROVIDER)
         elif not any(message.role == "assistant" for message in call.context):
@@ -61,9 +61,9 @@ class History:
         return filled
 
 
-def _continuation(before: Call, added: list[Message]) -> list[Message]:
+def continuation(context: list[Message], reply: Message | None, added: list[Message]) -> list[Message]:
     """Instructions are sent anew with each call, or else stay as they were."""
     instructions = [message for message in added if message.is_instruction]
-    earlier = [message for message in before.context if not (instructions and message.is_instruction)]
-    reply = [before.reply] if before.reply else []
-    return instructions + earlier + reply + [message for message in added if not message.is_instruction]
+    earlier = [message for message in context if not (instructions and message.is_instruction)]
+    later = [message for message in added if not message.is_instruction]
+    return instructions + earlier + ([reply] if reply else []) + later

@@ -7,6 +7,7 @@ from cachetools import TTLCache
 from agent_debugger.dialects.values import text
 from agent_debugger.model.json_values import dumps
 from agent_debugger.model.messages import Message
+from agent_debugger.whatif.recording.history import continuation
 from agent_debugger.whatif.stand_in.forms.responses import output_of, token_in
 from agent_debugger.whatif.stand_in.player import Player
 from agent_debugger.whatif.stand_in.question import Form, Question, Wire, body_of, question_of
@@ -34,7 +35,8 @@ class Threads:
         question = question_of(body | {"input": [self._item(each, player) for each in body["input"]]}, form)
         previous = text(body.get("previous_response_id"))
         if earlier := previous and self._recall(previous, player):
-            question.messages = _continued(earlier, question.messages)
+            context, answer = earlier
+            question.messages = continuation(context, answer.reply.as_message(), question.messages)
         else:
             question.is_partial = bool(previous or body.get("conversation"))
         return question
@@ -54,14 +56,6 @@ class Threads:
         if is_reference and (earlier := self._recall(str(item.get("id")), player)):
             return next((each for each in output_of(earlier[1]) if each["id"] == item["id"]), item)
         return item
-
-
-def _continued(earlier: Exchange, added: list[Message]) -> list[Message]:
-    """As a recording fills in its calls: instructions are sent anew, or else stay as they were."""
-    context, answer = earlier
-    instructions = [message for message in added if message.is_instruction]
-    kept = [message for message in context if not (instructions and message.is_instruction)]
-    return [*instructions, *kept, answer.reply.as_message(), *(each for each in added if not each.is_instruction)]
 
 
 def _size(exchange: Exchange) -> int:

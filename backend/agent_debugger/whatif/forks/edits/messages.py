@@ -49,7 +49,9 @@ def edit_messages(edited: Slots, context: list[Message], given: list[dict[str, A
 def _entry(index: str, value: Any) -> dict[str, Any]:
     if not (index.isascii() and index.removeprefix("-").isdigit() and len(index) < 10):
         raise Invalid(f"The keys of `edits.messages` are indexes of messages, not {index[:40]!r}.")
-    fields = value if isinstance(value, dict) else {"remove": True} if value is None else {"content": value}
+    if value is None:
+        return {"index": int(index), "remove": True}
+    fields = value if isinstance(value, dict) else {"content": value}
     return fields | {"index": int(index)}
 
 

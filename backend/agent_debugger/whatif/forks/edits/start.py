@@ -51,6 +51,11 @@ class Start:
         request.body = {name: value for name, value in (request.body | self.settings).items() if value is not None}
         return request
 
+    def with_forced_tool(self, request: dict[str, Any]) -> dict[str, Any]:
+        if not self.forced:
+            return request
+        return request | {"tool_choice": {"type": "function", "function": {"name": self.forced.name}}}
+
     def model_for(self, call: Call) -> str | None:
         return (self.model if call.model == self.call.model else None) or self.model_for_all or call.model
 

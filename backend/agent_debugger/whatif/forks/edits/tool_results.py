@@ -61,10 +61,9 @@ class ResultEditor:
     def _keyed(self, key: str, result: Any) -> ToolResultEdit:
         if key in self._tool_names():
             return ToolResultEdit(name=key, result=result)
-        is_step = any(each.step.id == key for each in self._recording.steps)
-        return (
-            ToolResultEdit(step_id=key, result=result) if is_step else ToolResultEdit(tool_call_id=key, result=result)
-        )
+        if any(each.step.id == key for each in self._recording.steps):
+            return ToolResultEdit(step_id=key, result=result)
+        return ToolResultEdit(tool_call_id=key, result=result)
 
     def _rule(self, edit: ToolResultEdit) -> Rule:
         output = output_of(edit)
@@ -84,10 +83,10 @@ class ResultEditor:
         for asked, seen in reversed(self._in_context):
             if call_id in (asked.id, seen.id):
                 return asked.name, asked.arguments, seen
-        for call in self._recording.calls:
-            for asked in calls_in(call.reply) if call.reply and call.step.index >= self._call.step.index else ():
-                if asked.id == call_id:
-                    return asked.name, asked.arguments, None
+        later = (call for call in self._recording.calls if call.step.index >= self._call.step.index)
+        for asked in (each for call in later if call.reply for each in calls_in(call.reply)):
+            if asked.id == call_id:
+                return asked.name, asked.arguments, None
         raise self._unknown(call_id or "")
 
     def _by_step(self, step_id: str) -> tuple[str, Any, ToolResponse | None]:

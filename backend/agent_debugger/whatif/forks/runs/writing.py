@@ -57,10 +57,10 @@ class RunWriter:
     def begin(self, parent: Run, call: Call, fork_id: str, name: str, earlier: list[Copy]) -> None:
         """The forked call starts now. The run joins no session, whose totals it would change."""
         cursor, now = self.cursor, time.time_ns()
-        shift = now - (_start(call.step) or max((_start(copy.of.step) for copy in earlier), default=0) or now)
-        cursor.began_at = max(
-            1000, min(now, to_ns(parent.started_at) + shift if call.step.started_at and parent.started_at else now)
-        )
+        latest_start = max((_start(copy.of.step) for copy in earlier), default=0)
+        shift = now - (_start(call.step) or latest_start or now)
+        began_at = to_ns(parent.started_at) + shift if call.step.started_at and parent.started_at else now
+        cursor.began_at = max(1000, min(now, began_at))
         cursor.placed_at = cursor.began_at - 1
         self._copy(earlier, shift)
         cursor.clock, cursor.agent = max(now, cursor.placed_at + 1), call.step.agent
@@ -89,8 +89,11 @@ class RunWriter:
 
     def add_recorded(self, copies: list[Copy], asker: Call | None) -> None:
         """Calls that ran side by side do so again."""
-        shift = self.cursor.clock - (_start(copies[0].of.step) or self.cursor.clock)
-        self._copy(copies, self._shifts.setdefault(asker, shift) if asker and _start(copies[0].of.step) else shift)
+        start = _start(copies[0].of.step)
+        shift = self.cursor.clock - start if start else 0
+        if asker and start:
+            shift = self._shifts.setdefault(asker, shift)
+        self._copy(copies, shift)
 
     def note(self, kind: NoteKind, body: Struct) -> None:
         self._notes += note(self.cursor.run_id, kind, dumps(body))
