@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_debugger.index.error_forms import form_of
-from agent_debugger.insights.patterns.bits import bits_of, places_in
+from agent_debugger.insights.patterns.bits import bits_of, picked
 from agent_debugger.insights.patterns.mining import mine
 from agent_debugger.insights.significance import log_fisher, sign_test
 from agent_debugger.model.traits import trait
@@ -143,7 +143,7 @@ def test_the_sign_test():
 
 @given(st.lists(st.booleans()))
 def test_bits_hold_their_places(flags):
-    assert places_in(bits_of(flags)) == [at for at, flag in enumerate(flags) if flag]
+    assert list(picked(range(len(flags)), bits_of(flags))) == [at for at, flag in enumerate(flags) if flag]
 
 
 @pytest.mark.parametrize(

@@ -106,6 +106,7 @@ class RunFilter:
     all: bool = False
     metadata: dict[str, str] = field(default_factory=dict)
     ids: list[str] | None = None
+    id_prefix: str | None = None
 
 
 @dataclass(slots=True, frozen=True)

@@ -72,7 +72,7 @@ def _found(timelines: Timelines, given: str) -> Run:
     except NotFound:
         if not _PREFIX.fullmatch(prefix := given.lower()):
             raise
-        matches = sorted(each for each in recordings.store.runs.ids(RunFilter(all=True)) if each.startswith(prefix))
+        matches = sorted(recordings.store.runs.ids(RunFilter(all=True, id_prefix=prefix)))
         if not matches:
             raise
     if len(matches) > 1:

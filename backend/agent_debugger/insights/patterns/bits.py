@@ -1,17 +1,18 @@
 """Sets of runs as integers, so that counting an intersection takes microseconds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import compress
+from typing import TypeVar
+
+Value = TypeVar("Value")
+
+_TO_DIGITS, _FROM_DIGITS = bytes.maketrans(b"\0\1", b"01"), bytes.maketrans(b"01", b"\0\1")
 
 
 def bits_of(flags: Iterable[bool]) -> int:
-    return int("".join("1" if flag else "0" for flag in flags)[::-1] or "0", 2)
+    return int(bytes(flags).translate(_TO_DIGITS)[::-1] or b"0", 2)
 
 
-def places_in(bits: int, most: int | None = None) -> list[int]:
-    digits = f"{bits:b}"[::-1]
-    places: list[int] = []
-    at = digits.find("1")
-    while at >= 0 and len(places) != most:
-        places.append(at)
-        at = digits.find("1", at + 1)
-    return places
+def picked(column: Iterable[Value], bits: int) -> Iterator[Value]:
+    """The values of those runs."""
+    return compress(column, f"{bits:b}".encode().translate(_FROM_DIGITS)[::-1])

@@ -18,7 +18,7 @@ class Measure:
     name: str
     known: int
     high: int
-    values: Sequence[float | None] = ()
+    values: Sequence[float] = ()
 
     def table(self, runs: int, within: int = -1) -> Table:
         known, high = self.known & within, self.high & within
@@ -49,4 +49,4 @@ def _split(sort: Literal["efficiency", "satisfaction"], name: str, values: list[
     above = bits_of(value is not None and value > middle for value in values)
     at_least = bits_of(value is not None and value >= middle for value in values)
     high = min(above, at_least, key=lambda bits: abs(2 * bits.bit_count() - len(known)))
-    return Measure(sort, name, bits_of(value is not None for value in values), high, values)
+    return Measure(sort, name, bits_of(value is not None for value in values), high, [value or 0 for value in values])

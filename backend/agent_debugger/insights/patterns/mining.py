@@ -8,7 +8,7 @@ from math import log
 from typing import NamedTuple, get_args
 
 from agent_debugger.debug.nearest import TASK_KEYS
-from agent_debugger.insights.patterns.bits import places_in
+from agent_debugger.insights.patterns.bits import picked
 from agent_debugger.insights.patterns.measures import Measure, measures_of
 from agent_debugger.insights.significance import Table, log_fisher, z_score
 from agent_debugger.model.traits import TraitKind, parts_of
@@ -126,10 +126,8 @@ def _accounts_for(stronger: Finding, finding: Finding) -> bool:
 def _spans_tasks(finding: Finding) -> bool:
     """What only the trials of one or two tasks have, such as a customer's id, just stands for those tasks."""
     tasks = finding.population.tasks
-    if len(set(tasks)) < 2 * LEAST_TASKS:
-        return True
-    own = [tasks[place] for place in places_in(finding.runs & finding.measure.known)]
+    own = set(picked(tasks, finding.runs & finding.measure.known))
     if None in own:
         return True
-    finding.tasks = len(set(own))
-    return finding.tasks >= LEAST_TASKS
+    finding.tasks = len(own)
+    return finding.tasks >= LEAST_TASKS or len(set(tasks)) < 2 * LEAST_TASKS

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import exp, fsum, sqrt
+from itertools import islice
+from math import dist, exp, fsum, sqrt
 from sys import float_info
 
-from agent_debugger.insights.patterns.bits import places_in
+from agent_debugger.insights.patterns.bits import picked
 from agent_debugger.insights.patterns.mining import Finding
 from agent_debugger.insights.rules import amount
 from agent_debugger.insights.significance import mean_difference_interval
@@ -76,9 +77,9 @@ def _of_number(finding: Finding, tried: int, phrase: str) -> Iterator[Pattern]:
 
 
 def _spread(finding: Finding, bits: int) -> Spread:
-    values = [finding.measure.values[place] or 0 for place in places_in(bits)]
-    mean = fsum(values) / len(values)
-    return Spread(len(values), mean, sqrt(fsum((value - mean) ** 2 for value in values) / (len(values) - 1)))
+    values, count = list(picked(finding.measure.values, bits)), bits.bit_count()
+    mean = fsum(values) / count
+    return Spread(count, mean, dist(values, [mean] * count) / sqrt(count - 1))
 
 
 def _pattern(
@@ -107,6 +108,6 @@ def _pattern(
         p_value=p_value,
         adjusted_p_value=p_value * tried,
         tasks=finding.tasks,
-        example_run_ids=[population.run_ids[place] for place in places_in(typical, EXAMPLES)],
+        example_run_ids=list(islice(picked(population.run_ids, typical), EXAMPLES)),
         similar=[f"Runs that {phrase_for(each.trait)}" for each in alike][:_SIMILAR],
     )

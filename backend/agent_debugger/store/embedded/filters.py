@@ -39,6 +39,7 @@ def conditions_of(where: RunFilter) -> Term:
     given += [("list_contains(metadata_pairs, ?)", tables.metadata_pair(*pair)) for pair in where.metadata.items()]
     given += [("list_contains(traits, ?)", where.trait), ("NOT list_contains(traits, ?)", where.without_trait)]
     given += [("(forked_from IS NOT NULL) = ?", where.forks), ("has_agent = ?", None if where.all else True)]
+    given.append(("starts_with(id, ?)", where.id_prefix))
     given.append((f"id {LISTED}", None if where.ids is None else ",".join(where.ids)))
     terms = [(condition, [value]) for condition, value in given if value is not None]
     return _joined("AND", [*terms, *_of_times(where), *_of_standing(where), *map(_lacking, where.lacks)])
