@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_debugger.model.errors import Conflict
-from agent_debugger.model.messages import Message, Text
+from agent_debugger.model.messages import Media, Message, Text
+from agent_debugger.whatif.blame.in_messages import message_differences
 from agent_debugger.whatif.blame.in_prompts import prompt_differences
 from tests.scripted_model import calling, completion
 from tests.whatif.forks.forking import codes, scripted_run
@@ -55,8 +56,8 @@ def test_each_difference_is_one_edit_of_the_failing_call(forker, pair):
         "the setting temperature",
         "the definition of the tool pay",
         "the user's words in message 1",
-        "the result of look in message 3",
-        "the result of look in message 4",
+        'the result of look({"at":"order"}) in message 3',
+        'the result of look({"at":"stock"}) in message 4',
         "control",
     ]
     assert plan.preview().check == {"tool": "pay", "arguments": {"amount": 5}}
@@ -133,3 +134,8 @@ def test_sentences_that_were_added_or_removed_together_are_tried_apart():
             "One. Two. Four.",
             "One. Three. Four.",
         }
+
+
+def test_another_picture_with_the_same_words_is_named_so():
+    mine, theirs = ([Message("user", [Text("See."), Media("uri", "image", uri=f"https://a.test/{n}")])] for n in (1, 2))
+    assert [each.label for each in message_differences(mine, theirs)] == ["the user's attachments in message 0"]

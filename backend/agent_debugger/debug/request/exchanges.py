@@ -1,6 +1,7 @@
 """Which call a tool's result answers."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from agent_debugger.model.messages import Message, ToolCall, ToolResponse
 
@@ -9,12 +10,10 @@ Exchange = tuple[ToolCall, ToolResponse]
 
 def place_of_call(result: ToolResponse, unanswered: list[ToolCall]) -> int:
     """By id, then by the tool's name, then in order: some senders record no ids, or one for all."""
-
-    def fit(at: int) -> tuple[bool, bool]:
-        call = unanswered[at]
-        return bool(call.id) and call.id == result.id, call.name == result.name
-
-    return max(range(len(unanswered)), key=fit)
+    with_id = (at for at, call in enumerate(unanswered) if call.id and call.id == result.id)
+    with_both = (at for at, call in enumerate(unanswered) if (call.id, call.name) == (result.id, result.name))
+    with_name = (at for at, call in enumerate(unanswered) if call.name == result.name)
+    return next(chain(with_both if result.name else (), with_id, with_name), 0)
 
 
 def exchanges_in(messages: list[Message]) -> Iterator[Exchange]:

@@ -10,7 +10,7 @@ from agent_debugger.index.gist import cut
 from agent_debugger.model.fork_requests import Edits, ToolResultEdit
 from agent_debugger.model.json_values import as_text, dumps, loads
 from agent_debugger.model.messages import ToolDefinition
-from agent_debugger.whatif.blame.in_messages import message_differences
+from agent_debugger.whatif.blame.in_messages import call_in_short, message_differences
 from agent_debugger.whatif.blame.in_prompts import prompt_differences
 from agent_debugger.whatif.forks.plan import Variant
 from agent_debugger.whatif.recording.parts import Call, Recording, Result
@@ -66,7 +66,7 @@ def _in_later_results(mine: Call, theirs: Call, failing: Recording, passing: Rec
     for key, bad in _first_results(failing, mine).items():
         if key in good and bad.steps and result_key(bad.content) != result_key(good[key].content):
             edit = ToolResultEdit(step_id=bad.steps[0].step.id, result=good[key].content, error=good[key].error)
-            label = f"the later result of {bad.name}"
+            label = f"the later result of {call_in_short(bad.name, bad.arguments)}"
             yield Variant(Edits(tool_results=[edit]), label, _shown(bad.content), _shown(good[key].content))
 
 

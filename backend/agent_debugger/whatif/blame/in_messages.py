@@ -42,6 +42,10 @@ def message_differences(mine: list[Message], theirs: list[Message]) -> list[Vari
     return sorted(found, key=lambda each: (each.label or "").startswith("the assistant's wording"))
 
 
+def call_in_short(name: str, arguments: Any) -> str:
+    return f"{name}({one_line(as_text(arguments), 60)})"
+
+
 def _turns(context: list[Message]) -> list[_Turn]:
     turns: list[_Turn] = []
     for at in range(instruction_count(context), len(context)):
@@ -75,8 +79,9 @@ def _within(bad: _Turn, good: _Turn) -> Iterator[Variant]:
     if calls_in(mine) and mine.text.split() != theirs.text.split():
         yield _edit(bad.at, {"content": theirs.text}, "the assistant's wording", mine.text, theirs.text)
     elif not calls_in(mine) and message_key(mine) != message_key(theirs):
-        what = "the assistant's wording" if mine.role == "assistant" else f"the {mine.role}'s words"
-        yield _edit(bad.at, {"parts": _plain(theirs.parts)}, what, _shown([mine]), _shown([theirs]))
+        yield _edit(
+            bad.at, {"parts": _plain(theirs.parts)}, _what_differs(mine, theirs), _shown([mine]), _shown([theirs])
+        )
     others = list(exchanges_in(good.messages))
     for call, result in exchanges_in(bad.messages):
         key = call_key(call.name, call.arguments)
@@ -88,13 +93,22 @@ def _within(bad: _Turn, good: _Turn) -> Iterator[Variant]:
             yield _other_result(bad, call, result, better)
 
 
+def _what_differs(mine: Message, theirs: Message) -> str:
+    if mine.role == "assistant":
+        return "the assistant's wording"
+    has_same_words = mine.text.split() == theirs.text.split()
+    return f"the {mine.role}'s {'attachments' if has_same_words else 'words'}"
+
+
 def _other_result(turn: _Turn, call: ToolCall, result: ToolResponse, better: ToolResponse) -> Variant:
     at, message = next(
         pair for pair in zip(turn.indexes, turn.messages, strict=True) if any(part is result for part in pair[1].parts)
     )
     parts = [ToolResponse(result.id, better.response) if part is result else part for part in message.parts]
     sides = result_text(result.response), result_text(better.response)
-    return _edit(at, {"parts": _plain(parts)}, f"the result of {call.name}", *sides)
+    has_namesakes = sum(each.name == call.name for each in calls_in(turn.messages[0])) > 1
+    name = call_in_short(call.name, call.arguments) if has_namesakes else call.name
+    return _edit(at, {"parts": _plain(parts)}, f"the result of {name}", *sides)
 
 
 def _edit(at: int, fields: dict[str, Any], what: str, failing: str, passing: str) -> Variant:

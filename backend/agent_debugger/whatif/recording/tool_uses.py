@@ -1,6 +1,9 @@
 """Finds the steps that carried out each tool call. A result must never go to a call that it did not answer."""
 
+from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from agent_debugger.dialects.values import parsed
 from agent_debugger.model.messages import ToolCall, ToolResponse
@@ -20,6 +23,15 @@ class ToolUse:
         return [self.call, self.result] if self.result else [self.call]
 
 
+class _Signs(NamedTuple):
+    """What a call and its step may share, the surest first."""
+
+    arguments_and_id: Hashable
+    arguments: Hashable
+    id: Hashable
+    name: str
+
+
 def tool_uses(steps: list[Recorded]) -> list[ToolUse]:
     uses: list[ToolUse] = []
     unanswered: list[ToolUse] = []
@@ -37,22 +49,29 @@ def tool_uses(steps: list[Recorded]) -> list[ToolUse]:
 
 def uses_of(asked: list[ToolCall], seen: list[ToolResponse | None], uses: list[ToolUse]) -> list[ToolUse | None]:
     """For each call of one reply. The surest pairs are made first, so that a guess takes no other call's step."""
-    keys = {use: call_key(use.call.step.name, use.call.input) for use in uses}
-    pairs = []
-    for at, call in enumerate(asked):
-        key = call_key(call.name, call.arguments)
-        for use in (use for use in uses if use.call.step.name == call.name):
-            signs = key == keys[use], bool(call.id) and call.id == use.call.call_id
-            # What the model went on to read is the result, whatever the agent made of the arguments.
-            if any(signs) or seen[at] or not _contradicts(call, use.call):
-                pairs.append((signs, at, use))
     found: list[ToolUse | None] = [None] * len(asked)
-    taken = set()
-    for _, at, use in sorted(pairs, key=lambda pair: pair[0], reverse=True):
-        if found[at] is None and use not in taken:
-            found[at] = use
-            taken.add(use)
+    left = {use: _signs(use.call.step.name, use.call.input, use.call.call_id) for use in uses}
+    wanted = [_signs(call.name, call.arguments, call.id) for call in asked]
+    for level in range(len(_Signs._fields)):
+        by_sign = defaultdict(list)
+        for use, signs in left.items():
+            by_sign[signs[level]].append(use)
+        for at, call in enumerate(asked):
+            sign = wanted[at][level]
+            if found[at] or sign is None:
+                continue
+            # What the model went on to read is the result, whatever the agent made of the arguments.
+            is_sure = sign != wanted[at].name or seen[at]
+            if match := next((use for use in by_sign[sign] if is_sure or not _contradicts(call, use.call)), None):
+                found[at] = match
+                by_sign[sign].remove(match)
+                del left[match]
     return found
+
+
+def _signs(name: str, arguments: object, call_id: str | None) -> _Signs:
+    key = call_key(name, arguments)
+    return _Signs((key, call_id), key, (name, call_id) if call_id else None, name)
 
 
 def _answered_by(result: Recorded, unanswered: list[ToolUse]) -> ToolUse:
