@@ -8,13 +8,13 @@ from typing import Annotated
 import typer
 
 from agent_debugger import __version__
-from agent_debugger.cli.commands import files, forks, server, stand_in
+from agent_debugger.cli.commands import files, forks, mcp, server, stand_in
 from agent_debugger.model.errors import CannotStart, Refusal
 
 app = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
-for group in (server, files, forks, stand_in):
+for group in (server, files, forks, stand_in, mcp):
     app.add_typer(group.app)
 
 
