@@ -150,8 +150,10 @@ def _add_model_call(scene: Scene, reading: Reading, before: Reading) -> None:
 
 def _finish_reasons(reading: Reading) -> list[str]:
     """They may be on the messages, on the span, or at the top of the response's body."""
-    fields = reading.metadata | mapping(parsed(reading.output))
-    beside = [value for key, value in fields.items() if _FINISH_KEY.search(key[-30:])]
+    body = mapping(parsed(reading.output))
+    beside = [value for key, value in (reading.metadata | body).items() if _FINISH_KEY.search(key[-30:])]
+    if body.get("object") == "response":
+        beside.append(body.get("status"))
     return list(dict.fromkeys(leaves([[reply.finish_reason for reply in reading.replies], beside])))
 
 

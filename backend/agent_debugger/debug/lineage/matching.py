@@ -23,6 +23,7 @@ _NO_HYPHEN = r"(?<!-.)(?<!-[$€£].)"
 
 _NUMBER_ENDS = r"(?![A-Za-z]*\d|\.\d|,\d{3}\b)"
 _DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)(?:[T ].*)?")
+_EARLY_TIME = re.compile(r"0\d:\d\d")
 _SMALL_NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 
 
@@ -45,6 +46,8 @@ def ways_to_find(value: Any, key: str) -> list[Way]:
     ways = [same, Way("respelled", _in_a_row(found))] if found and len(text) > 2 else [same]
     if date := _DATE.fullmatch(text):
         ways.append(Way("respelled", _by_pattern(_date_pattern(int(date[2]), int(date[3])), str(int(date[3])))))
+    if _EARLY_TIME.fullmatch(text):
+        ways.append(Way("respelled", lambda passage: _whole(text[1:], passage.text)))
     if len(found) >= PROSE_WORDS // 2:
         ways.append(Way("reworded", _most_of(found)))
     return ways

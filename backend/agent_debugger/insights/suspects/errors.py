@@ -18,11 +18,16 @@ def errors(story: Story) -> Iterator[Finding]:
         yield suspect("error", story.scenes[-1], _FATAL, f"The run failed after this, with {quoted(story.run.error)}")
 
     last_worked = {scene.step.name: scene.step.index for scene in story.scenes if scene.step.status == "ok"}
+    # What fails within a tool is the tool's to report.
+    of_a_tool: set[str | None] = set()
+    for scene in story.scenes:
+        step = scene.step
+        if step.type in ("tool_call", "tool_result") or (step.type == "event" and step.parent_id in of_a_tool):
+            of_a_tool.add(step.id)
     survived = []
     for scene in _origins(story):
         step = scene.step
-        is_tool = step.type in ("tool_call", "tool_result")
-        if not is_tool and scene is not fatal and last_worked.get(step.name, -1) < step.index:
+        if step.id not in of_a_tool and scene is not fatal and last_worked.get(step.name, -1) < step.index:
             reason = f"{step.name} failed with {quoted(step.error)}, and never worked after that"
             survived.append((step.name, suspect("error", scene, _SURVIVED, reason)))
     yield from folded(each for each in survived if not fatal or each[0] != fatal.step.name)
@@ -32,7 +37,7 @@ def fatal_step(story: Story) -> Scene | None:
     """Where the error began that ended the run."""
     if story.run.status != "failed":
         return None
-    worked_at = max((call.step.index for call in story.calls if call.step.status == "ok"), default=-1)
+    worked_at = max((each.step.index for each in story.calls or story.scenes if each.step.status == "ok"), default=-1)
     for scene in reversed(_origins(story)):
         if scene.step.index > worked_at or (scene.step.error or "") in (story.run.error or ""):
             return scene

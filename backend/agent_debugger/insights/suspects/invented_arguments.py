@@ -15,12 +15,18 @@ from agent_debugger.debug.timelines import Timelines
 from agent_debugger.insights.suspects.actions import Action, actions_of
 from agent_debugger.insights.suspects.findings import Finding, folded, quoted, suspect
 from agent_debugger.model.json_values import as_text
+from agent_debugger.model.lineage import TracedValue
 from agent_debugger.model.steps import Notice
 
 # Following one value reads the whole run before it.
 MAX_FOLLOWED = 40
 
 _NAMED_BY_ERROR, _FAILED, _CORRECTED, _ACCEPTED = 0.9, 0.7, 0.45, 0.4
+# A date or a time is often worked out, as from "tomorrow at noon".
+_WORKED_OUT = 0.15
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d|\d\d?:\d\d")
+# These errors say nothing of the arguments.
+_OUTAGE = re.compile(r"time[d ]*out|unavailable|rate.?limit|connection|\b(?:429|50[0234])\b", re.IGNORECASE)
 _LONGEST_VALUE = 200
 _TOKEN = re.compile(r"\w+(?:[@./:-]\w+)*")
 # The model is meant to choose these.
@@ -51,15 +57,20 @@ class InventedArguments:
             lineage = lineage_of(story, action.call, earlier, as_text(value))
             notices += [_UNSURE] * bool(lineage.warnings)
             if (traced := lineage.values[0]).verdict == "invented":
-                reason = f"{action.name} was called with {f'{path} = ' if path else ''}{quoted(value)}"
-                reason += ", which is in nothing that the model had been given"
-                reason += f", and failed with {quoted(action.error)}" if action.error else ""
+                reason = _reason(action, path, value, traced)
                 author = [story.by_id[traced.first_said_by]] if traced.first_said_by in story.by_id else []
                 found.append((action.name, suspect("invented_argument", action.call, score, reason, author)))
         if len(candidates) > MAX_FOLLOWED:
             message = f"Of {len(candidates):,} arguments with no plain source, {MAX_FOLLOWED} were followed back"
             notices.append(Notice("arguments_cut", f"{message}: those of failed calls, and then the earliest."))
         return [*folded(found), *notices]
+
+
+def _reason(action: Action, path: str, value: Any, traced: TracedValue) -> str:
+    argument = f"{path} = {quoted(value)}" if path else quoted(value)
+    what = next((f"whose {part.value}" for part in traced.parts if part.verdict == "invented"), "which")
+    reason = f"{action.name} was called with {argument}, {what} appears in nothing that the model was given"
+    return f"{reason}, and it failed with {quoted(action.error)}" if action.error else reason
 
 
 def _strongest_uses(candidates: Iterator[_Candidate]) -> list[_Candidate]:
@@ -104,7 +115,9 @@ def _weight(action: Action, path: str, value: Any) -> float:
     is_checkable = any(facts_in(text)) if isinstance(value, str) else len(text) > 1
     if not is_checkable or _KNOB.search(path[-100:]):
         return 0
-    return _FAILED if action.error else _ACCEPTED
+    if _MOMENT.match(text):
+        return _WORKED_OUT
+    return _FAILED if action.error and not _OUTAGE.search(action.error) else _ACCEPTED
 
 
 def _plainly(value: Any) -> str:

@@ -9,11 +9,16 @@ from agent_debugger.index.facts import tool_calls
 from agent_debugger.insights.suspects.actions import said_by
 from agent_debugger.insights.suspects.findings import Finding, counted, folded, quoted, suspect
 from agent_debugger.model.messages import Message, Reasoning, ToolResponse
+from agent_debugger.model.steps import Notice
 from agent_debugger.model.suspects import Suspect
 
 _REQUEST, _PROMPT, _EARLIER_REQUEST, _HISTORY = 0.85, 0.75, 0.5, 0.2
 _NEAR, _VERY_NEAR = 0.85, 0.95
 _CUT_BY_SENDER = ("messages_cut", "attributes_dropped")
+_PARTIAL = Notice(
+    "history_incomplete",
+    "Some calls hold only part of their context, as when the provider keeps the history. What they lost is unknown.",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +40,9 @@ def dropped_context(story: Story) -> Iterator[Finding]:
         if not (before and conversation and _goes_on(call, before, last_received)):
             conversations[call.step.id] = _Conversation(spoken[-1] if spoken else None)
             continue
-        if call.missing and _is_whole(call) and (loss := _loss(call, before, conversation)):
+        if call.missing and not _is_whole(call, before):
+            yield _PARTIAL
+        elif call.missing and (loss := _loss(call, before, conversation)):
             found.append(((story.agent_of(call), loss.score), loss))
         conversations[call.step.id] = _Conversation(conversation.request, True) if spoken else conversation
     yield from folded(found)
@@ -71,8 +78,12 @@ def _saw_reply(call: Scene, before: Scene) -> bool:
     return bool(said) and any(each.role == "assistant" and each.text.strip() == said for each in call.received)
 
 
-def _is_whole(call: Scene) -> bool:
-    is_at_provider = call.settings.get("previous_response_id") or call.settings.get("conversation")
+def _is_whole(call: Scene, before: Scene) -> bool:
+    """Tool results with nothing of what led to them are the mark of a history that the provider keeps."""
+    missing = {message.identity for message in call.missing}
+    kept_nothing = all(each.is_instruction or each.identity in missing for each in before.received)
+    is_only_results = kept_nothing and {each.role for each in call.received if not each.is_instruction} == {"tool"}
+    is_at_provider = is_only_results or call.settings.get("previous_response_id") or call.settings.get("conversation")
     return not is_at_provider and not any(warning.code in _CUT_BY_SENDER for warning in call.step.warnings)
 
 

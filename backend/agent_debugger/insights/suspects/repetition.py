@@ -20,12 +20,12 @@ _REPLY = "a reply"
 
 
 class _Move(NamedTuple):
-    """`given` and `got` are hashes, and `given` is None where the arguments were not recorded."""
+    """`given` and `got` are hashes, or None where they were not recorded."""
 
     scene: Scene
     name: str
     given: int | None
-    got: int
+    got: int | None
     error: str | None = None
 
 
@@ -34,9 +34,8 @@ def repetition(story: Story) -> Iterator[Finding]:
     for moves in _moves_by_thread(story):
         looping: set[int] = set()
         for period, stretch in _cycles(moves):
-            if looping.isdisjoint(stretch[period:-period]) and (
-                loop := _loop(moves[stretch.start : stretch.stop], period)
-            ):
+            is_new = looping.isdisjoint(stretch[period:-period])
+            if is_new and (loop := _loop(moves[stretch.start : stretch.stop], period)):
                 looping.update(stretch)
                 found.append((frozenset(moves[place].name for place in stretch), loop))
         for streak in _streaks(moves, looping):
@@ -60,7 +59,8 @@ def _of_action(action: Action) -> _Move:
     arguments = action.call.input
     is_recorded = arguments is not None or action.result is not None
     given = hash(canonical(decoded(arguments))) if is_recorded else None
-    return _Move(action.call, action.name, given, hash(canonical([action.result, action.error])), action.error)
+    got = hash(action.error or canonical(action.result)) if action.error or action.result is not None else None
+    return _Move(action.call, action.name, given, got, action.error)
 
 
 def _cycles(moves: list[_Move]) -> Iterator[tuple[int, range]]:
@@ -78,14 +78,18 @@ def _cycles(moves: list[_Move]) -> Iterator[tuple[int, range]]:
 
 def _loop(moves: list[_Move], period: int) -> Suspect | None:
     rounds, scenes = len(moves) // period, [move.scene for move in moves]
-    opening = f"The agent went round {' → '.join(move.name for move in moves[:period])} {rounds:,} times"
+    is_talk = moves[0].name == _REPLY
+    cycle = f"the same {period} replies" if is_talk else " → ".join(move.name for move in moves[:period])
+    opening = f"The agent went round {cycle} {rounds:,} times"
     if any(move.given is None for move in moves):
         reason = f"{opening}, with arguments that were not recorded"
         return suspect("loop", scenes[period], _WEAK, reason, scenes) if rounds >= _ROUNDS_BY_NAME else None
+    opening += "" if is_talk else " with the same arguments"
     if all(now.got == before.got for before, now in zip(moves[-2 * period :], moves[-period:], strict=False)):
-        reason = f"{opening} with the same arguments, and the results had stopped changing"
+        has_results = any(move.got is not None for move in moves)
+        reason = f"{opening}, and the results had stopped changing" if has_results else opening
         return suspect("loop", scenes[period], min(0.8, 0.5 + 0.05 * rounds), reason, scenes)
-    return suspect("loop", scenes[period], _WEAK, f"{opening} with the same arguments, but new results", scenes)
+    return suspect("loop", scenes[period], _WEAK, f"{opening}, but new results", scenes)
 
 
 def _streaks(moves: list[_Move], looping: set[int]) -> Iterator[list[_Move]]:
@@ -117,6 +121,7 @@ def _repeat(streak: list[_Move]) -> Suspect | None:
     arguments = f" with {quoted(first.scene.input)}" if first.scene.input else ""
     called = f"{first.name} was called {times:,} times{arguments}"
     if not first.error:
-        return suspect("repeated_call", scenes[1], score, f"{called}, and no result differed", scenes)
+        reason = called if first.got is None else f"{called}, and gave the same result each time"
+        return suspect("repeated_call", scenes[1], score, reason, scenes)
     reason = f"{called}, and each time failed with {quoted(first.error)}"
     return suspect("repeated_call", scenes[1], score, reason, scenes) if times >= _ROUNDS else None
