@@ -88,6 +88,7 @@ class Backend:
     def change_settings(self, body: Any) -> None:
         self.preferences.change(body)
         self.follower.use_prices(self.preferences.prices)
+        self.forks.follow_settings()
 
     def delete_run(self, given_id: str) -> None:
         self.deletions.delete_run(given_id)

@@ -9,6 +9,7 @@ from fastapi import Request
 from agent_debugger.ingest.bodies import checked, parse_json
 from agent_debugger.ingest.compression import decompress, too_large
 from agent_debugger.ingest.limits import MAX_REQUEST_BYTES
+from agent_debugger.model.as_written import as_written
 from agent_debugger.model.errors import Unavailable
 
 Result = TypeVar("Result")
@@ -71,7 +72,10 @@ async def small_json(request: Request) -> Any:
 
 
 async def large_json(request: Request) -> Any:
-    return await anyio.to_thread.run_sync(parse_json, await body_within(request, LARGE_BODY_BYTES))
+    """Its numbers keep their spelling, since it may go on to a model."""
+    body = await body_within(request, LARGE_BODY_BYTES)
+    with as_written():
+        return await anyio.to_thread.run_sync(parse_json, body)
 
 
 async def body_within(request: Request, limit: int) -> bytes:

@@ -9,7 +9,7 @@ from agent_debugger.dialects.reading import Kind, Reading
 from agent_debugger.dialects.shapes.bodies import read_request, read_response
 from agent_debugger.dialects.usage import inclusive
 from agent_debugger.dialects.values import flag, text
-from agent_debugger.model.as_written import with_plain_numbers
+from agent_debugger.model import as_written
 from agent_debugger.model.json_values import loads
 from agent_debugger.model.native import STEP_ARRIVAL, STEP_BODY, NativeStep
 from agent_debugger.model.spans import Span
@@ -27,7 +27,7 @@ _KINDS: dict[StepType, Kind] = {
 
 def read(span: Span, reading: Reading) -> None:
     body = loads(b64decode(span.attributes[STEP_BODY]))
-    step = msgspec.convert(with_plain_numbers(body), NativeStep)
+    step = msgspec.convert(as_written.with_plain_numbers(body) if as_written.is_wanted() else body, NativeStep)
     reading.native = True
     reading.arrived_at = min(int(span.attributes[STEP_ARRIVAL]), LATEST_NS)
     reading.timed = step.started_at is not None

@@ -48,6 +48,6 @@ def with_text(value: Any, text: str) -> Any:
 
 def with_plain_numbers(fields: Any) -> Any:
     """For a typed body, whose own fields msgspec checks by their exact type."""
-    if not (is_wanted() and isinstance(fields, dict)):
+    if not isinstance(fields, dict):
         return fields
     return {name: float(value) if isinstance(value, WrittenNumber) else value for name, value in fields.items()}

@@ -129,6 +129,8 @@ class Fork:
     reason: str | None = None
     created_at: datetime
     ended_at: datetime | None = None
+    # What the request set besides its edits and its check.
+    options: dict[str, Any] = field(default_factory=dict)
     check: dict[str, Any] | None = None
     check_summary: str | None = None
     # The check's verdict on the recording itself.

@@ -78,6 +78,15 @@ def test_concurrency_is_capped_and_cancel_ends_it_at_once(forker, model, gate):
     assert {forker.debugger.run(run_id).status for run_id in cancelled.run_ids} == {"incomplete"}
 
 
+def test_another_url_stops_a_running_fork(forker, model, gate):
+    fork = forker.start(forker.refund_decision(), samples=3, concurrency=1)
+    eventually(lambda: model.requests)
+    forker.backend.change_settings({"model_name": "other"})
+    assert forker.forks.get(fork.id).status == "running"
+    forker.backend.change_settings({"model_url": None})
+    assert "URL" in forker.forks.get(fork.id).reason and len(model.requests) == 1
+
+
 def test_a_fork_that_waits_can_be_cancelled(forker):
     fork = forker.forks.cancel(forker.fork(forker.refund_decision(), EXACTLY).id)
     assert (fork.status, fork.pending, forker.debugger.run(fork.run_ids[0]).status) == ("cancelled", [], "incomplete")
@@ -154,7 +163,9 @@ def test_a_restart_cuts_off_a_running_fork_and_spares_one_that_waits(new_server,
     def start(**body):
         return "/api/forks/" + server.post(f"/api/steps/{step_id}/fork", body)["fork_id"]
 
-    waiting = start(edits=EXACTLY)
+    edits = b'{"system": "exactly", "temperature": 0.50, "tool_results": {"lookup_order": [2.50]}}'
+    started = server.post(f"/api/steps/{step_id}/fork", b'{"max_cost_usd": 1.00, "edits": %s}' % edits)
+    waiting = f"/api/forks/{started['fork_id']}"
     eventually(lambda: server.get(waiting)["status"] == "needs_tool_result")
     for end in (server.kill, server.stop):
         model.requests.clear()
@@ -169,8 +180,10 @@ def test_a_restart_cuts_off_a_running_fork_and_spares_one_that_waits(new_server,
         assert cut_off["status"] == "incomplete" and "restart" in cut_off["warnings"][0]["message"]
 
     model.answer_by(refunds)
-    server.post(f"{waiting}/tool-results", {"result": "paid"})
+    server.post(f"{waiting}/tool-results", b'{"result": {"paid": 59.90}}')
     eventually(lambda: server.get(waiting)["status"] == "done")
+    assert [each["content"] for each in model.requests[-1]["body"]["messages"][3::2]] == ["[2.50]", '{"paid":59.90}']
+    assert b"[2.50]" in server.send("GET", waiting).content and server.get(waiting)["options"] == {"max_cost_usd": 1}
     assert [fork["status"] for fork in server.get(f"/api/runs/{fork['run_id']}/forks")["forks"]][1:] == [
         "failed",
         "done",

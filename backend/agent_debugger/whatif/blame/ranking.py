@@ -9,16 +9,16 @@ def rank(fork: Fork, blame: Blame) -> None:
     helping = [position for position in blame.ranking if effects[position].verdict == "helps"]
     blame.cause = helping[0] if helping else None
     fork.effect = effects[blame.ranking[0]]
-    tried = f"{len(effects)} differences" if len(effects) > 1 else "one difference"
+    tried = f"Of the {len(effects)} differences tried" if len(effects) > 1 else "With only one difference to try"
     control = fork.effect.control
     if blame.cause is None:
-        blame.summary = f"There is no evidence for a cause among the {tried} tried."
+        blame.summary = f"{tried}, there is no evidence for a cause."
         if control.judged and control.passed == control.judged:
             blame.summary += " Every control passed, so the failure did not come back."
         return
     edited = effects[blame.cause].edited
     blame.summary = (
-        f"Of the {tried} tried, the cause is {fork.arms[blame.cause].label}: with it as in the passing run, "
+        f"{tried}, the cause is {fork.arms[blame.cause].label}: with it as in the passing run, "
         f"{edited.passed} of {edited.judged} samples passed, against {control.passed} of {control.judged} controls."
     )
     if len(helping) > 1:

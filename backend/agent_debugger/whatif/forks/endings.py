@@ -47,6 +47,8 @@ def _reason(plan: Plan, state: State, ending: Ending | None) -> str | None:
             return f"The sample stopped at a call of {tools} that no recording answers."
         case "settled":
             return "The sample stopped once its check was decided."
+        case "step_limit" if plan.blame and plan.blame.check_is_guessed and plan.max_steps == 1:
+            return "The sample stopped after the one model call that the guessed check speaks of."
         case "step_limit":
             return f"The sample stopped at its limit of model calls (`max_steps` is {plan.max_steps})."
     return None

@@ -60,6 +60,7 @@ class Job:
 
     def __init__(self, plan: Plan, fork: Fork, resumption: Resumption, means: Means) -> None:
         self.fork = fork
+        self.model_url, self.webhook_url = means.endpoint.url, plan.webhook.url if plan.webhook else None
         self._plan, self._resumption, self._means = plan, resumption, means
         spent, is_estimated = fork.progress.spent_usd, fork.progress.spent_is_estimated
         self._budget = Budget(fork.estimate.max_cost_usd, means.prices, spent, is_estimated)

@@ -10,6 +10,7 @@ import msgspec
 
 from agent_debugger.debug.model_client import Endpoint
 from agent_debugger.index.gist import cut
+from agent_debugger.model.as_written import as_written
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.fork_requests import DEFAULT_MAX_COST_USD, DEFAULT_MAX_STEPS, Edits, ForkRequest, Trial
 from agent_debugger.model.forks import Arm, Blame, Fork, Preview, Progress, Sample
@@ -32,6 +33,7 @@ from agent_debugger.whatif.sameness import calls_in
 MAX_SAMPLES_IN_ALL = 2000
 
 _LABEL_LENGTH = 200
+_OPTIONS = [name for name in Trial.__struct_fields__ if name != "check"]
 _WEBHOOK = Notice(
     "webhook", "Tool calls that no recording answers go to the tool webhook, once for each sample that makes them."
 )
@@ -110,6 +112,7 @@ class Plan:
             run_id=self.recording.run.id,
             step_id=self.call.step.id,
             created_at=datetime.now(UTC),
+            options={name: value for name in _OPTIONS if (value := getattr(self.trial, name)) is not None},
             check=_plain(self.check) if self.check else None,
             check_summary=self._check_summary,
             recording_passed=self.verdict(self._recorded_conduct(), is_over=True),
@@ -188,5 +191,6 @@ def _arm(variant: Variant, start: Start) -> Arm:
 
 
 def _plain(value: msgspec.Struct) -> dict[str, Any]:
-    fields: dict[str, Any] = loads(dumps(value))
+    with as_written():
+        fields: dict[str, Any] = loads(dumps(value))
     return fields

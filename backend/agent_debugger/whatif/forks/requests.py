@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from agent_debugger.ingest.bodies import checked
+from agent_debugger.model.as_written import with_plain_numbers
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.fork_requests import BlameRequest, Check, Edits, ForkRequest, SuppliedResult, ToolResultEdit
 
@@ -42,7 +43,7 @@ def supplied_result(body: Any) -> SuppliedResult:
 
 
 def _trial(body: Any, shape: type[Struct]) -> Any:
-    fields = _named(body, shape, "The body")
+    fields = _named(with_plain_numbers(body), shape, "The body")
     if isinstance(fields, dict) and "check" in fields:
         fields["check"] = _check(fields["check"])
     return fields
@@ -55,7 +56,7 @@ def _edits(given: dict[str, Any]) -> Any:
         edits["settings"] = others | settings
     if isinstance(results := edits.get("tool_results"), list):
         edits["tool_results"] = [_named(each, ToolResultEdit, "An entry of `edits.tool_results`") for each in results]
-    return _named(edits, Edits, "`edits`")
+    return _named(with_plain_numbers(edits), Edits, "`edits`")
 
 
 def _check(given: Any) -> Any:

@@ -11,6 +11,7 @@ import msgspec
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from agent_debugger.ingest.writer import Writer
+from agent_debugger.model import as_written
 from agent_debugger.model.errors import Conflict, Invalid, NotFound
 from agent_debugger.model.fork_requests import MAX_CONCURRENCY, SuppliedResult
 from agent_debugger.model.forks import Fork, PendingCall
@@ -23,6 +24,8 @@ from agent_debugger.whatif.forks.requests import fork_request
 from agent_debugger.whatif.recording.reading import Library
 
 MAX_RUNNING_FORKS = 20
+
+_MOVED = "The fork was stopped, since the URL of the model or of the tool webhook was changed while it ran."
 
 
 class _Running(NamedTuple):
@@ -76,7 +79,8 @@ class ForkService:
                 running.end.exception()
             fork = self.get(fork_id)
             _pending(fork, call.id)  # Refuses if the job has ended the fork meanwhile.
-            resumption = msgspec.json.decode(self._store.resumption(fork_id) or b"", type=Resumption)
+            decoder = msgspec.json.Decoder(Resumption, float_hook=as_written.number)
+            resumption = decoder.decode(self._store.resumption(fork_id) or b"")
             resumption.supplied[call.id] = output
             plan = plan_fork(self._library, fork.step_id, fork_request(resumption.request), self._outlets)
             return self._launch(plan, fork, resumption)
@@ -90,6 +94,17 @@ class ForkService:
             if (fork := self.get(fork_id)).status == "needs_tool_result":
                 close_unattended(fork, self._library.recordings, self._writer, "cancelled", standing.CANCELLED)
             return fork
+
+    def follow_settings(self) -> None:
+        """Nothing more goes to a URL that the admin has taken away."""
+        model_url, webhook = None, self._outlets.tool_webhook()
+        with suppress(Invalid):
+            model_url = self._outlets.model().url
+        with self._lock:
+            for job, end in list(self._running.values()):
+                if job.model_url != model_url or job.webhook_url not in (None, webhook and webhook.url):
+                    self._portal.call(job.stop, "cancelled", _MOVED)
+                    end.exception()
 
     def close(self) -> None:
         with self._lock:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from agent_debugger.model import as_written
 from agent_debugger.model.forks import Fork, ForkStatus, PendingCall, Sample
 from agent_debugger.model.ids import run_id_for
 from agent_debugger.model.json_values import dumps
@@ -35,7 +36,7 @@ def stored(fork: Fork) -> StoredFork:
 
 
 def restored(kept: StoredFork) -> Fork:
-    return msgspec.json.decode(kept.body, type=Fork)
+    return msgspec.json.Decoder(Fork, float_hook=as_written.number).decode(kept.body)
 
 
 def sum_up(fork: Fork, pending: Iterable[PendingCall]) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import anyio
 
 from agent_debugger.dialects.values import text
+from agent_debugger.model.as_written import as_written
 from agent_debugger.model.json_values import BadJson, dumps, loads
 from agent_debugger.whatif.forks.edits.tool_results import Output
 
@@ -29,7 +30,9 @@ class Webhook:
 
         try:
             with anyio.fail_after(TIMEOUT_SECONDS):
-                answer = loads(await self._post(dumps(body)))
+                content = await self._post(dumps(body))
+            with as_written():
+                answer = loads(content)
         except TimeoutError:
             raise NoResult(f"The tool webhook did not answer within {TIMEOUT_SECONDS} seconds.") from None
         except BadJson as error:
