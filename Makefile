@@ -40,6 +40,7 @@ bench: $(DEV) $(BUNDLE) browser
 	$(BIN)/python -m bench.dashboard
 	$(BIN)/python -m bench.export
 	$(BIN)/python -m bench.exporter
+	$(BIN)/python -m bench.insights
 	$(BIN)/python -m bench.blame
 
 $(BIN)/pip:

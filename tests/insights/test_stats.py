@@ -52,6 +52,8 @@ def test_every_group_opens_just_its_runs(server, shop, group_by):
 def test_a_tools_own_calls_and_a_small_cohort(server, shop):
     _, pay = ask(server, "stats", group_by="tool", agent="shop")["groups"]
     assert (pay["calls"]["calls"], pay["calls"]["errors"], pay["calls"]["latency_ms"]["p50"]) == (30, 2, 5)
+    look = ask(server, "stats", group_by="tool", agent="shop", tool="pay")["groups"][0]
+    assert look["key"] == "look" and len(listed(server, **{"agent": "shop", "tool": "pay"} | look["filter"])) == 30
     page = ask(server, "stats", group_by="user", agent="shop", limit=8)
     assert {(group["too_small"], group["gap"]["verdict"]) for group in page["groups"]} == {(True, "too small")}
     assert len(ask(server, "stats", group_by="user", agent="shop", cursor=page["next_cursor"])["groups"]) == 2

@@ -7,6 +7,7 @@ from typing import Any
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.runs import METADATA, RunFilter
 from agent_debugger.model.times import LATEST_NS, to_ns
+from agent_debugger.model.traits import TraitKind, trait
 from agent_debugger.store.analytics import GroupBy
 
 FILTERS = (
@@ -28,6 +29,7 @@ FILTERS = (
 PERIODS = {"hour": 3600, "day": 86_400}
 
 _OTHER_NAMES = {"user": "user_id", "session": "session_id", "prompt": "prompt_version"}
+_OF_MANY: dict[str, TraitKind] = {"tool": "tool", "model": "model", "tag": "tag"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -68,7 +70,7 @@ def filter_for(where: RunFilter, by: GroupBy | None, key: str | None) -> dict[st
     if isinstance(by, int):
         since, until = _bounds(where, by, key or "")
         return {"since": _written(since), "until": _written(until)}
-    return {"lacks": by} if key is None else {by: key}
+    return {"lacks": by} if key is None else _having(where, by, key)
 
 
 def within(where: RunFilter, by: GroupBy, key: str | None) -> RunFilter:
@@ -79,8 +81,15 @@ def within(where: RunFilter, by: GroupBy, key: str | None) -> RunFilter:
         return replace(where, lacks=[*where.lacks, by])
     if by.startswith(METADATA):
         return replace(where, metadata=where.metadata | {by.removeprefix(METADATA): key})
-    change: dict[str, Any] = {by: key}
+    change: dict[str, Any] = _having(where, by, key)
     return replace(where, **change)
+
+
+def _having(where: RunFilter, name: str, key: str) -> dict[str, str]:
+    """Among the runs with one tool, those with another too are asked for by a trait, as the name is taken."""
+    if name in _OF_MANY and getattr(where, name) not in (None, key) and where.trait is None:
+        return {"trait": trait(_OF_MANY[name], key)}
+    return {name: key}
 
 
 def _bounds(where: RunFilter, seconds: int, key: str) -> tuple[datetime, datetime]:

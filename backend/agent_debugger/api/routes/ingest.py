@@ -64,4 +64,4 @@ async def fail_run(run_id: str, request: Request, backend: TheBackend, uploads: 
 def _end(backend: Backend, run_id: str, kind: NoteKind, shape: type, body: bytes) -> Run:
     run_id = backend.native.note_on_run(run_id, kind, shape, body)
     backend.tally.received("native")
-    return backend.recordings.run(run_id)
+    return backend.flagger.flag(backend.recordings.run(run_id))

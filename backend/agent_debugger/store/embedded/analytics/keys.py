@@ -17,7 +17,9 @@ def key_of(by: GroupBy | None) -> tuple[str, list[Any]]:
     if by.startswith(METADATA):
         return metadata_pair_of(by.removeprefix(METADATA))
     if column := LIST_FILTERS.get(by):
-        return f"unnest(CASE WHEN len({column}) > 0 THEN list_distinct({column}) ELSE [NULL] END)", []
+        values = "list_distinct(tags)" if by == "tag" else column
+        # Lists that are unnested together are padded with nulls to the longest.
+        return f"unnest([0]) AS at_least_one, unnest({values})", []
     if by == "status":
         return status_now()
     return f'"{EQUAL_FILTERS[EQUAL_FILTERS.index(by)]}"', []
