@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from agent_debugger.cli.export_command import _saved, format_for, moment
+from agent_debugger.cli.export_command import format_for
+from agent_debugger.cli.moments import moment
+from agent_debugger.cli.saving import _saved
 from agent_debugger.model.errors import Invalid
 from agent_debugger_exporter import Client
 from tests.api.calls import detail, step

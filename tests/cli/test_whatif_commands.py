@@ -1,7 +1,6 @@
 """`fork`, `blame`, `forks`, `stand-in` and `make-test`, against a real server and a scripted model."""
 
 import json
-import logging
 import os
 import pty
 import re
@@ -9,12 +8,10 @@ import signal
 import subprocess
 import sys
 import threading
-from types import SimpleNamespace
 
 import httpx
 import pytest
 
-from agent_debugger.cli.main import main
 from tests.cli.terminal import error_line
 from tests.scripted_model import ScriptedModel, calling, completion
 from tests.server import Server, eventually
@@ -45,29 +42,6 @@ def server(tmp_path_factory, shared_model):
         yield shared.start()
     finally:
         shared.kill()
-
-
-@pytest.fixture
-def cli(server, monkeypatch, capsys, tmp_path):
-    """Runs a command in this process, which saves most of its time."""
-    monkeypatch.setattr(os, "environ", dict(server.env))
-    monkeypatch.chdir(tmp_path)
-    handlers = {each: signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM)}
-    logger = logging.getLogger("agent_debugger")
-    level = logger.level
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["agent-debugger", *arguments])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        out, err = capsys.readouterr()
-        code, message = (1, exit.value.code) if isinstance(exit.value.code, str) else (exit.value.code, "")
-        return SimpleNamespace(returncode=code, stdout=out, stderr=err + message)
-
-    yield run
-    logger.setLevel(level)
-    for each, handler in handlers.items():
-        signal.signal(each, handler)
 
 
 def record(server, system="You sell.", answer="No.", found="late", error=None, **run):

@@ -1,5 +1,6 @@
 """Where a server is. A running one leaves its URL in its data directory, for the other commands."""
 
+import ssl
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
@@ -43,6 +44,11 @@ def url_of(config: Config, port: int | None) -> str:
     return f"http://{address(host, port)}"
 
 
+def no_tls() -> ssl.SSLContext:
+    """It trusts nobody. These addresses are all http, and httpx is slow to load its certificates."""
+    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
 def leave_address(config: Config, url: str) -> None:
     with suppress(OSError):
         (config.data_dir / _ADDRESS_FILE).write_text(url)
@@ -77,6 +83,6 @@ def _is_served(url: str) -> bool:
     import httpx  # A server, which only leaves its address, starts sooner without it.
 
     try:
-        return "token_required" in httpx.get(f"{url}/api/session", timeout=2, trust_env=False).text
+        return "token_required" in httpx.get(f"{url}/api/session", timeout=2, trust_env=False, verify=no_tls()).text
     except (httpx.HTTPError, httpx.InvalidURL):
         return False

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import httpx
 
 from agent_debugger.access.config import Config
-from agent_debugger.cli.addresses import located, url_of
+from agent_debugger.cli.addresses import located, no_tls, url_of
 from agent_debugger.model.errors import CannotStart, Invalid, NotFound, Refusal
 from agent_debugger.model.json_values import dumps
 
@@ -17,6 +17,7 @@ Json = dict[str, Any]
 
 _TIMEOUT_SECONDS = 120
 _BUSY_TRIES = 30
+_PAGE = 1000
 
 
 class NoAnswer(CannotStart):
@@ -41,6 +42,15 @@ class Api:
             yield from page[key]
             if not (cursor := page["next_cursor"]):
                 return
+
+    def first(self, path: str, key: str, limit: int, query: Json) -> Json:
+        """One answer with `limit` items under `key`, or with all for 0, however many pages that takes."""
+        whole = self.get(path, **query, limit=min(limit or _PAGE, _PAGE))
+        while whole["next_cursor"] and (left := limit - len(whole[key]) if limit else _PAGE) > 0:
+            page = self.get(path, **query, limit=min(left, _PAGE), cursor=whole["next_cursor"])
+            whole[key] += page[key]
+            whole["next_cursor"] = page["next_cursor"]
+        return whole
 
     def post(self, path: str, body: Json) -> Json:
         """Sent once, as it may cost money."""
@@ -73,6 +83,8 @@ class Api:
             yield
         except UnicodeEncodeError:
             raise Invalid("An argument is not valid text. Give it as UTF-8.") from None
+        except httpx.InvalidURL:
+            raise Invalid("An argument is too long to be sent.") from None
         except httpx.HTTPError as error:
             raise NoAnswer(f"The server at {self.url} stopped answering. Run the command again.") from error
 
@@ -116,10 +128,18 @@ def path(template: str, *ids: str) -> str:
     return template.format(*(quote(each, safe="", errors="replace").replace(".", "%2E") for each in ids))
 
 
+def with_query(address: str, query: Mapping[str, Any]) -> str:
+    """The address of a page of the dashboard."""
+    parameters = str(httpx.QueryParams(without_none(query)))
+    return f"{address}?{parameters}" if parameters else address
+
+
 def without_none(fields: Mapping[str, Any]) -> Json:
     return {name: value for name, value in fields.items() if value is not None}
 
 
 def _client(url: str, token: str | None, transport: httpx.BaseTransport | None = None) -> httpx.Client:
     headers = {"Authorization": f"Bearer {token}"} if token else {}
-    return httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT_SECONDS, trust_env=False, transport=transport)
+    return httpx.Client(
+        base_url=url, headers=headers, timeout=_TIMEOUT_SECONDS, trust_env=False, transport=transport, verify=no_tls()
+    )

@@ -25,8 +25,11 @@ class Given:
         """`@-` is standard input, and `@@` opens a text that itself starts with @."""
         if value.startswith("@@") or not value.startswith("@"):
             return value.removeprefix("@")
-        source = f"{value[1:]}, given to {flag},"
-        text = self._decoded(_read(value[1:], source), source)
+        return self.file(value[1:], f"{value[1:]}, given to {flag},", " Text that starts with @ is written with @@.")
+
+    def file(self, name: str, source: str, advice: str = "") -> str:
+        """`source` is what a message calls it, and `advice` is for when it cannot be read."""
+        text = self._decoded(_read(name, source, advice), source)
         if "\0" in text:
             raise Invalid(f"{source} is not text. Save it as UTF-8.")
         return _LINE_END.sub("\n", text).rstrip("\n")
@@ -64,7 +67,7 @@ def parsed_json(text: str) -> Any:
         return loads(text)
 
 
-def _read(name: str, source: str) -> bytes:
+def _read(name: str, source: str, advice: str) -> bytes:
     try:
         if name == "-":
             content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
@@ -73,7 +76,7 @@ def _read(name: str, source: str) -> bytes:
                 content = file.read(MAX_FILE_BYTES + 1)
     except (OSError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or "there is no such home directory"
-        raise Invalid(f"{source} cannot be read: {cause}. Text that starts with @ is written with @@.") from None
+        raise Invalid(f"{source} cannot be read: {cause}.{advice}") from None
     if len(content) > MAX_FILE_BYTES:
         raise Invalid(f"{source} is over {MAX_FILE_BYTES >> 20} MiB.")
     return content

@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from agent_debugger.access.config import Config
-from agent_debugger.api.tally import printable
 from agent_debugger.cli.destinations import Destination, destination
-from agent_debugger.cli.output import counted
+from agent_debugger.cli.figures import counted
+from agent_debugger.cli.plain_text import printable
 from agent_debugger.ingest.files.importer import MAX_FILE_UNPACKED_BYTES, import_file
 from agent_debugger.ingest.files.reader import Batch, Imported
 from agent_debugger.model.errors import Invalid, TooLarge

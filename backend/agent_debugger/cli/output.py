@@ -1,22 +1,18 @@
-"""All that a command shows. Whatever passes through here is plain text: it has no control codes and no markup."""
+"""All that a command shows. No text that passes through here keeps a control code, and none is read as markup."""
 
 import json
+import os
+import re
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-from rich.table import Column, Table
-from rich.text import Text
+from agent_debugger.cli.layout import GAP, UNKNOWN, Column, cut, table_lines, wrapped
+from agent_debugger.cli.plain_text import Tone, Toned, painted, printable, tone_of
 
-from agent_debugger.api.tally import printable
-
-UNKNOWN = "-"
-
-# In a pipe, a row is never wrapped.
-_UNBOUNDED_WIDTH = 10_000
+_LINE_END = re.compile("\r\n?|\n")
 
 
 class Output:
@@ -25,36 +21,84 @@ class Output:
     def __init__(self, as_json: bool) -> None:
         self.as_json = as_json
         self._stream = sys.stderr if as_json else sys.stdout
+        self._has_colours = self._stream.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"
+
+    @property
+    def width(self) -> int | None:
+        """None in a pipe or a file."""
+        return shutil.get_terminal_size().columns if self._stream.isatty() else None
 
     @property
     def can_ask(self) -> bool:
         return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
     def say(self, *lines: str) -> None:
+        """Never broken, so that a link or a command can be copied."""
         for line in lines:
-            print(_shown(line, self._stream), file=self._stream, flush=True)
+            self._write(_shown(line, self._stream), tone_of(line))
+
+    def heading(self, text: str) -> None:
+        self.say("")
+        self.paragraph(Toned(text, "bold"))
+
+    def line(self, text: str) -> None:
+        """Cut to the terminal."""
+        self._write(cut(_shown(text, self._stream), self.width), tone_of(text))
+
+    def paragraph(self, text: str, opening: str = "") -> None:
+        """Wrapped to the terminal. Later lines start below the end of `opening`."""
+        opening, width = _shown(opening, self._stream), self.width
+        for line in wrapped(_shown(text, self._stream), width and width - len(opening)):
+            self._write((opening + line).rstrip(), tone_of(text))
+            opening = " " * len(opening)
+
+    def block(self, text: str, indent: str = "  ") -> None:
+        """Text with its own lines. The indent keeps them from passing for ours."""
+        for line in _LINE_END.split(text):
+            self.paragraph(Toned(line.expandtabs(4), tone_of(text)), indent)
+
+    def facts(self, facts: Iterable[tuple[str, str | None]]) -> None:
+        """Labels with their values. One with no value is left out."""
+        given = [(label, value) for label, value in facts if value]
+        width = max((len(label) for label, _ in given), default=0)
+        for label, value in given:
+            self.paragraph(value, label.ljust(width) + GAP)
+
+    def table(
+        self,
+        headings: Sequence[str],
+        rows: Iterable[Sequence[object]],
+        wraps: str | None = None,
+        cuts: str | None = None,
+        optional: Sequence[str] = (),
+    ) -> None:
+        """`wraps` or `cuts` names the column that gives way in a narrow terminal, where `optional` ones may go."""
+        lines = [[Toned(each, "bold") for each in headings], *rows]
+        columns = [
+            Column([self._cell(line[at]) for line in lines], heading in (wraps, cuts), heading == wraps)
+            for at, heading in enumerate(headings)
+        ]
+        for *cells, last in table_lines(columns, optional, self.width):
+            shown = [self._painted(cell, cell.tone) for cell in cells]
+            self._write(GAP.join([*shown, self._painted(last.rstrip(), last.tone)]).rstrip())
 
     def note(self, message: str) -> None:
         """Kept out of what a pipe gets."""
         print(_shown(message, sys.stderr), file=sys.stderr, flush=True)
 
     def warn(self, message: str) -> None:
-        self.note(f"warning: {message}")
+        width = shutil.get_terminal_size().columns if sys.stderr.isatty() else None
+        for line in wrapped(printable(f"warning: {message}"), width):
+            self.note(line)
 
     def result(self, value: Any) -> None:
+        """In ASCII, so that every control code is escaped."""
         if self.as_json:
             print(json.dumps(value, indent=2), flush=True)
 
-    def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]], wraps: str) -> None:
-        """`wraps` is the heading of the column that gives way in a narrow terminal."""
-        columns = (Column(each, no_wrap=each != wraps, overflow="fold") for each in headings)
-        table = Table(*columns, box=None, pad_edge=False)
-        for row in rows:
-            table.add_row(*(Text(_shown(UNKNOWN if cell is None else str(cell), self._stream)) for cell in row))
-        console = Console(file=self._stream, width=None if self._stream.isatty() else _UNBOUNDED_WIDTH)
-        with console.capture() as drawn:
-            console.print(table)
-        print("\n".join(line.rstrip() for line in drawn.get().splitlines()), file=self._stream, flush=True)
+    def event(self, value: Any) -> None:
+        """One of a stream of results, on a line of its own."""
+        print(json.dumps(value), flush=True)
 
     def ask(self, question: str) -> str:
         """The line that was typed, which is empty at the end of input."""
@@ -67,6 +111,9 @@ class Output:
     @contextmanager
     def progress(self, total: int) -> Iterator[Callable[[int, str], None]]:
         """Gives a function that takes how many are done, and a note. Only a terminal shows it."""
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
         columns = BarColumn(20), MofNCompleteColumn(), TextColumn("{task.description}", markup=False)
         console = Console(stderr=True)
         hidden = not console.is_terminal
@@ -74,34 +121,21 @@ class Output:
             task = bar.add_task("", total=total)
             yield lambda done, note: bar.update(task, completed=done, description=_shown(note, sys.stderr))
 
+    def _cell(self, value: object) -> Toned:
+        return Toned(_shown(UNKNOWN if value is None else str(value), self._stream), tone_of(value))
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    def _painted(self, text: str, tone: Tone | None) -> str:
+        return painted(text, tone if self._has_colours else None)
 
-
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return UNKNOWN
-    if 0 < amount < 0.0001:
-        return "<$0.0001"
-    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
-
-
-def duration(milliseconds: float | None) -> str:
-    if milliseconds is None:
-        return UNKNOWN
-    return f"{milliseconds:.0f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:,.1f} s"
-
-
-def number(value: float | None) -> str:
-    return UNKNOWN if value is None else f"{value:,.1f}".removesuffix(".0")
-
-
-def excerpt(text: str, length: int) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= length else line[: length - 1] + "…"
+    def _write(self, text: str, tone: Tone | None = None) -> None:
+        line = self._painted(text, tone)
+        print(_encodable(line, self._stream), file=self._stream, flush=True)
 
 
 def _shown(text: str, stream: TextIO) -> str:
+    return _encodable(printable(text), stream)
+
+
+def _encodable(text: str, stream: TextIO) -> str:
     encoding = stream.encoding or "utf-8"
-    return printable(text).encode(encoding, "replace").decode(encoding)
+    return text.encode(encoding, "replace").decode(encoding)

@@ -1,7 +1,10 @@
 """How people name a run or a step on the command line."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import pairwise
+from os.path import commonprefix
 
 from agent_debugger.cli.api import Api, Json, path
 from agent_debugger.model.errors import Invalid, NotFound
@@ -9,6 +12,7 @@ from agent_debugger.model.ids import split_step_id
 
 _PREFIX = re.compile("[0-9a-f]{4,31}")
 _WITH_INDEX = re.compile("(.+):([0-9]{1,7})")
+_MOST_COUNTED = 100
 
 
 def find_run(api: Api, given: str) -> Json:
@@ -22,7 +26,8 @@ def find_run(api: Api, given: str) -> Json:
             return api.get(path("/api/runs/{}", given))
     matches = _starting_with(api, given.lower())
     if len(matches) > 1:
-        raise Invalid(f"{len(matches):,} runs start with {given}, such as {matches[0]} and {matches[1]}. Give more.")
+        count = "Many" if len(matches) == _MOST_COUNTED else len(matches)
+        raise Invalid(f"{count} runs start with {given}, such as {matches[0]} and {matches[1]}. Give more.")
     if not matches:
         raise NotFound(f"There is no run {given[:80]!r}. Give a run's id, its first 4 or more digits, or latest.")
     return api.get(path("/api/runs/{}", matches[0]))
@@ -43,9 +48,21 @@ def find_run_or_step(api: Api, given: str) -> tuple[Json, Json | None]:
 
 
 def short(run_id: str) -> str:
-    return run_id[:8]
+    """The start of an id that was padded with zeros says nothing."""
+    return run_id if run_id.startswith("0" * 8) else run_id[:8]
+
+
+def shortened(run_ids: Iterable[str], whole: bool) -> dict[str, str]:
+    """Each id as a start that tells it from the others here."""
+    ids = sorted(set(run_ids))
+    needed = max((len(commonprefix(pair)) + 1 for pair in pairwise(ids)), default=0)  # noqa: RUF071 (no paths)
+    return {each: each if whole else each[: max(needed, len(short(each)))] for each in ids}
 
 
 def _starting_with(api: Api, prefix: str) -> list[str]:
-    runs = api.items("/api/runs", "runs", all=True, limit=1000) if _PREFIX.fullmatch(prefix) else ()
-    return sorted(run["id"] for run in runs if run["id"].startswith(prefix))
+    runs = (
+        api.get("/api/runs", id_prefix=prefix, all=True, limit=_MOST_COUNTED)["runs"]
+        if _PREFIX.fullmatch(prefix)
+        else ()
+    )
+    return sorted(run["id"] for run in runs)

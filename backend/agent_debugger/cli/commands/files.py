@@ -1,7 +1,7 @@
 """The commands that move runs in and out."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -34,7 +34,7 @@ def export(
     context: typer.Context,
     runs: Annotated[
         list[str] | None,
-        typer.Argument(metavar="RUN", help="A run's id, or a unique start of it. Two make a pair, with its diff."),
+        typer.Argument(metavar="RUN", help="A run's id, a start of it, or latest. Two make a pair, with its diff."),
     ] = None,
     session: Annotated[str | None, typer.Option(help="The runs of this session.", metavar="ID")] = None,
     since: Annotated[
@@ -46,11 +46,11 @@ def export(
         str | None, typer.Option(help="The export's title and file name. It selects nothing.", metavar="TITLE")
     ] = None,
     format: Annotated[
-        ExportFormat | None,
+        Literal[ExportFormat, "parquet"] | None,
         typer.Option(
             "--format",
             "-f",
-            help="json and otlp import again; html and site replay offline.",
+            help="json and otlp import again; html and site replay offline; parquet is for SQL.",
             show_default="by the ending of --output, else json",
         ),
     ] = None,
@@ -58,14 +58,25 @@ def export(
         Path | None,
         typer.Option("--output", "-o", help="A file to write or replace, a folder, or - for standard output."),
     ] = None,
+    table: Annotated[
+        Literal["runs", "steps"] | None, typer.Option(help="For parquet.", show_default="both, into a folder")
+    ] = None,
     host: Host = None,
     port: Port = None,
     data_dir: DataDir = None,
 ) -> None:
     """Export a run, a pair, a session or recent runs, to import elsewhere or to share. No server is needed."""
     stop_on_interrupt()
+    if format == "parquet" or (format is None and (table or str(output).lower().endswith(".parquet"))):
+        from agent_debugger.cli.parquet_command import run_parquet
+
+        run_parquet(context.params, output)
+        return
+    if table:
+        raise typer.BadParameter("It goes with --format parquet.", param_hint="--table")
     from agent_debugger.cli.destinations import Wanted
-    from agent_debugger.cli.export_command import format_for, moment, run_export
+    from agent_debugger.cli.export_command import format_for, run_export
+    from agent_debugger.cli.moments import moment
     from agent_debugger.cli.serving import configure
 
     times = moment(since, "--since"), moment(until, "--until")

@@ -7,8 +7,9 @@ from agent_debugger.cli.api import Api, Json, NoAnswer, path
 from agent_debugger.cli.given import Given
 from agent_debugger.cli.interrupts import interrupts_held
 from agent_debugger.cli.output import Output
+from agent_debugger.cli.session import Flags, command
 from agent_debugger.cli.whatif.report import call_text, report, spending
-from agent_debugger.cli.whatif.wording import Flags, command, in_flags
+from agent_debugger.cli.whatif.wording import in_flags
 from agent_debugger.model.errors import Refusal
 
 DONE, FAILED, WAITING, INTERRUPTED = 0, 1, 3, 130

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from agent_debugger.access.config import load_config
 from agent_debugger.cli.api import Json, path
-from agent_debugger.cli.output import counted
+from agent_debugger.cli.figures import counted
 from agent_debugger.cli.references import find_run, short
-from agent_debugger.cli.session import session
-from agent_debugger.cli.whatif.wording import Flags
+from agent_debugger.cli.session import Flags, session
 from agent_debugger.model.errors import CannotStart, Conflict
 
 # Clients want some key, and this keeps the real one from being sent.

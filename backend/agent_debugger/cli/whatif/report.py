@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from agent_debugger.cli.api import Api, Json, path
-from agent_debugger.cli.output import UNKNOWN, Output, counted, dollars, duration, excerpt, number
+from agent_debugger.cli.figures import counted, dollars, duration, excerpt, number, points
+from agent_debugger.cli.output import Output
 from agent_debugger.cli.references import short
-from agent_debugger.cli.whatif.wording import Flags, command, in_flags
+from agent_debugger.cli.session import Flags, command
+from agent_debugger.cli.whatif.wording import in_flags
 from agent_debugger.model.json_values import as_text
 
 STATUSES = {
@@ -119,16 +121,12 @@ def _ranking(out: Output, fork: Json) -> None:
 
 
 def _effect(effect: Json) -> tuple[str, str, str, str]:
-    low, high = map(_points, effect["interval"])
-    return _passed(effect["edited"]), _points(effect["difference"]), f"{low} to {high}", effect["verdict"]
+    low, high = map(points, effect["interval"])
+    return _passed(effect["edited"]), points(effect["difference"]), f"{low} to {high}", effect["verdict"]
 
 
 def _passed(tally: Json) -> str:
     return f"{tally['passed']}/{tally['judged']}"
-
-
-def _points(share: float | None) -> str:
-    return UNKNOWN if share is None else f"{round(100 * share):+}"
 
 
 def _pending(out: Output, flags: Flags, fork: Json) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from agent_debugger.cli.api import Api, Json, without_none
 from agent_debugger.cli.given import Given, parsed_json
 from agent_debugger.cli.references import find_run
-from agent_debugger.cli.whatif.wording import Flags
+from agent_debugger.cli.session import Flags
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.ids import split_step_id
 from agent_debugger.model.json_values import BadJson

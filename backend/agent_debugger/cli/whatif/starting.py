@@ -1,12 +1,14 @@
 """`agent-debugger fork` and `blame`: the estimate first, and then the spending. Each gives its exit code."""
 
 from agent_debugger.cli.api import Api, Json, NoAnswer, path
-from agent_debugger.cli.output import Output, counted, dollars, excerpt
+from agent_debugger.cli.figures import counted, dollars, excerpt
+from agent_debugger.cli.output import Output
 from agent_debugger.cli.references import find_run, find_run_or_step, short
+from agent_debugger.cli.session import Flags, command
 from agent_debugger.cli.whatif.choosing import draft_of, first_that_fits, model_calls
 from agent_debugger.cli.whatif.following import DONE, FAILED, Follower
 from agent_debugger.cli.whatif.requests import Request
-from agent_debugger.cli.whatif.wording import Flags, command, fork_session, in_flags
+from agent_debugger.cli.whatif.wording import fork_session, in_flags
 from agent_debugger.model.errors import Conflict, Invalid
 from agent_debugger.model.json_values import as_text
 

@@ -1,14 +1,13 @@
 """`agent-debugger forks`."""
 
-from datetime import datetime
-
 from agent_debugger.cli.api import Json, path, without_none
+from agent_debugger.cli.figures import counted, dollars, local_time
 from agent_debugger.cli.given import Given
-from agent_debugger.cli.output import counted, dollars
 from agent_debugger.cli.references import find_run, short
+from agent_debugger.cli.session import Flags
 from agent_debugger.cli.whatif.following import DONE, FAILED, Follower
 from agent_debugger.cli.whatif.report import report
-from agent_debugger.cli.whatif.wording import Flags, fork_session
+from agent_debugger.cli.whatif.wording import fork_session
 from agent_debugger.model.errors import Invalid
 
 
@@ -65,7 +64,6 @@ def _route(flags: Flags) -> str:
 
 
 def _row(fork: Json) -> tuple[object, ...]:
-    started = datetime.fromisoformat(fork["created_at"]).astimezone()
     progress, edit = fork["progress"], fork["arms"][0]["label"]
     if fork["blame"]:
         edit = f"blame of {counted(len(fork['arms']) - 1, 'difference')}"
@@ -75,7 +73,7 @@ def _row(fork: Json) -> tuple[object, ...]:
     verdict = fork["effect"]["verdict"] if fork["effect"] and fork["ended_at"] else None
     return (
         fork["id"],
-        f"{started:%m-%d %H:%M}",
+        local_time(fork["created_at"]),
         status,
         progress["samples"],
         dollars(progress["spent_usd"]),

@@ -1,17 +1,13 @@
 """The server's messages name the fields of a request. Here those are flags."""
 
 import re
-import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from agent_debugger.cli.api import Api
 from agent_debugger.cli.output import Output
-from agent_debugger.cli.session import session
+from agent_debugger.cli.session import Flags, session
 from agent_debugger.model.errors import Refusal
-
-Flags = Mapping[str, Any]
 
 _SAME_NAME = ("samples", "max_steps", "max_differences", "concurrency", "replay_user", "results_from")
 _FLAGS = {name: "--" + name.replace("_", "-") for name in _SAME_NAME} | {
@@ -45,10 +41,3 @@ def fork_session(flags: Flags) -> Iterator[tuple[Api, Output]]:
             yield opened
     except Refusal as refusal:
         raise Refusal(in_flags(str(refusal))) from None
-
-
-def command(words: str, flags: Flags) -> str:
-    """One that finds the same server as this one did."""
-    given = {"--host": flags["host"], "--port": flags["port"], "--data-dir": flags["data_dir"]}
-    where = [f"{flag} {shlex.quote(str(value))}" for flag, value in given.items() if value is not None]
-    return " ".join(["agent-debugger", words, *where])

@@ -1,0 +1,1 @@
+"""The commands that look across runs: statistics, patterns and rules."""

@@ -1,0 +1,1 @@
+"""The commands that read runs: lists, one run, replays, diffs and search."""
