@@ -14,6 +14,10 @@ Json = dict[str, Any]
 T = TypeVar("T")
 
 
+class Repeated(tuple[str, ...]):
+    """The values of a parameter that is given several times. Any other sequence is sent as JSON."""
+
+
 @dataclass(frozen=True)
 class Request(Generic[T]):
     method: str
@@ -32,7 +36,8 @@ class Request(Generic[T]):
         return replace(cast(Request[Any], self), read=lambda response: read_json(response, name)[name])
 
     def build(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
-        query = {name: as_text(value) for name, value in without_none(self.query).items()}
+        given = without_none(self.query).items()
+        query = {name: value if isinstance(value, Repeated) else as_text(value) for name, value in given}
         content, headers = self.body, dict(self.headers)
         if isinstance(content, dict):
             content, headers["Content-Type"] = encoded(plain(content)).encode(), "application/json"

@@ -28,6 +28,8 @@ async def main(client: Client, awaited: AsyncClient) -> None:
     assert_type(await awaited.start_fork("s", samples=2), str)
     assert_type(awaited.stand_in_url("r"), str)
     client.start_blame("a", "b", edits={})  # type: ignore[call-arg]
+    assert_type((await awaited.stats("agent", flagged="breach"))["total"], Any)
+    client.check([{"max_step": 3}])  # type: ignore[typeddict-unknown-key]
     client.runs(status="lost")  # type: ignore[arg-type]
     await awaited.add_step("r", "event", "e", inptu=1)  # type: ignore[call-arg]
 """

@@ -42,6 +42,13 @@ class ExportRoutes:
         """The runs that match, as one file. It needs at least one filter, such as `since`."""
         return _file("/api/export", filter_query(filters) | {"format": format, "name": name})
 
+    @route
+    def export_parquet(
+        self, table: Literal["runs", "steps"] = "runs", *, q: str | None = None, **filters: Unpack[RunFilters]
+    ) -> Request[bytes]:
+        """The runs that match, or their steps without payloads, as a Parquet file."""
+        return _file("/api/parquet", filter_query(filters) | {"table": table, "q": q})
+
 
 def _file(route_path: str, query: Json) -> Request[bytes]:
     return Request("GET", route_path, _content, query)

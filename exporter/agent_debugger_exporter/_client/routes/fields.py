@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, TypedDict
 
-from agent_debugger_exporter._client.requests import Json, known, path
+from agent_debugger_exporter._client.requests import Json, Repeated, known, path
 
 Outcome = Literal["success", "failure"]
 StepType = Literal["llm_call", "tool_call", "tool_result", "sub_agent", "event"]
@@ -32,6 +32,20 @@ class RunFilters(TypedDict, total=False):
     until: Time | None
     problems: bool
     all: bool
+    passed: bool | None
+    id_prefix: str | None
+    trait: str | None
+    without_trait: str | None
+    lacks: str | Sequence[str] | None
+    flagged: Literal["any", "breach", "unusual"] | None
+    rule: str | None
+
+
+class CountedFilters(RunFilters, total=False):
+    """For figures over many runs, which leave forks out unless they are asked for."""
+
+    q: str | None
+    include_forks: bool
 
 
 class StepFields(TypedDict, total=False):
@@ -55,8 +69,12 @@ class StepFields(TypedDict, total=False):
     changes: Sequence[Mapping[str, Any]] | None
 
 
-def filter_query(filters: RunFilters) -> Json:
-    query = known(filters, RunFilters)
+def filter_query(filters: Mapping[str, Any], shape: type = RunFilters) -> Json:
+    """It also takes `metadata.<key>`, so that the `filter` of a group or a pattern can be passed as it is."""
+    spelt_out = {name: value for name, value in filters.items() if name.startswith("metadata.")}
+    query = known({name: value for name, value in filters.items() if name not in spelt_out}, shape) | spelt_out
+    if not isinstance(query.get("lacks"), str | None):
+        query["lacks"] = Repeated(query["lacks"])
     metadata = query.pop("metadata", None) or {}
     times = {name: zoned(query.get(name)) for name in ("since", "until")}
     return query | times | {f"metadata.{key}": value for key, value in metadata.items()}
