@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.mcp.coding_agent import coding_agent
 from tests.server import Server
 
 ROOT = Path(__file__).parents[2]
@@ -62,3 +63,9 @@ def assert_serves_the_dashboard_and_records(executable, folder, path):
         assert server.stop() == 0
     finally:
         server.kill()
+
+
+def assert_answers_a_coding_agent(executable, folder, path):
+    """On the data directory that the server left."""
+    with coding_agent(Server(folder, executable, PATH=path, PYTHONPATH="")) as agent:
+        assert "issue_refund" in agent.ask("summarize_run", run="latest")

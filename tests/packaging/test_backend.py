@@ -7,6 +7,7 @@ import pytest
 
 from tests.packaging.installing import (
     ROOT,
+    assert_answers_a_coding_agent,
     assert_serves_the_dashboard_and_records,
     commit_working_tree,
     install,
@@ -34,6 +35,7 @@ def test_the_wheel_holds_the_package_and_its_bundle_only(dist):
     with zipfile.ZipFile(next(dist.glob("*-py3-none-any.whl"))) as wheel:
         names = [name for name in wheel.namelist() if ".dist-info/" not in name]
     assert {"agent_debugger/api/static/index.html", "agent_debugger/api/static/recording/viewer.js"} <= set(names)
+    assert "agent_debugger/mcp/SKILL.md" in names
     assert {name.partition("/")[0] for name in names} == {"agent_debugger"}
 
 
@@ -49,3 +51,4 @@ def test_a_git_url_installs_with_node_from_pypi_and_the_wheel_works_without_node
     shutil.rmtree(tmp_path / "data")
     executable = install(next(dist.glob("*.whl")), tmp_path, path)
     assert_serves_the_dashboard_and_records(executable, tmp_path, path)
+    assert_answers_a_coding_agent(executable, tmp_path, path)

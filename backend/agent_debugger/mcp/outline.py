@@ -2,26 +2,33 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import pairwise
 
 from agent_debugger.mcp.api import Json
-from agent_debugger.mcp.quoting import named, size_of, some
+from agent_debugger.mcp.quoting import gist, named, size_of, some
 from agent_debugger.mcp.wording import counted, error_of, joined, step_line
 
 _LONGEST_CYCLE = 6
 _FEWEST_REPEATS = 3
 # Whether repeats must say the same, and the size of a gist.
-_DETAIL = ((True, 160), (True, 100), (False, 100), (False, 60))
+_DETAIL = ((True, 160), (True, 110), (True, 70), (False, 110), (False, 60))
 _MOST_STRETCHES = 12
 
 
-def outline(steps: list[Json], room: int) -> list[str]:
+def outline(steps: list[Json], said: dict[int, str], room: int) -> list[str]:
+    """`said` is what the user said in the midst of the run, by the index of the model call that first got it."""
     real = [step for step in steps if not step["plumbing"]] or steps
-    shown = [step for step, following in zip_longest(real, real[1:]) if not _only_asks_for(step, following)]
+    asking = {step["index"] for step, following in pairwise(real) if _only_asks_for(step, following)}
+    shown = []
+    for step in real:
+        if step["index"] in said:
+            shown.append(step | {"type": "user", "gist": said[step["index"]]})
+        if step["index"] not in asking:
+            shown.append(step)
     if not shown:
         return ["No step is recorded."]
     left_out = joined(
-        len(real) > len(shown) and f"{counted(len(real) - len(shown), 'model call')} that asked for the next tool",
+        asking and f"{counted(len(asking), 'model call')} that asked for the next tool",
         len(steps) > len(real) and counted(len(steps) - len(real), "plumbing step"),
     )
     heading = f"Outline (list_steps also has {left_out}):" if left_out else "Outline:"
@@ -39,8 +46,8 @@ def outline(steps: list[Json], room: int) -> list[str]:
     return lines
 
 
-def _only_asks_for(step: Json, following: Json | None) -> bool:
-    if not following or (step["type"], following["type"]) != ("llm_call", "tool_call") or error_of(step):
+def _only_asks_for(step: Json, following: Json) -> bool:
+    if (step["type"], following["type"]) != ("llm_call", "tool_call") or error_of(step):
         return False
     return bool(step["gist"].startswith(f"{following['name']}("))
 
@@ -50,12 +57,16 @@ def _folded(steps: list[Json], exactly: bool, size: int) -> Iterator[str]:
     at = 0
     while at < len(steps):
         length, times = _cycle(keys, at)
-        yield from (step_line(step, size) for step in steps[at : at + length])
+        yield from (_line(step, size) for step in steps[at : at + length])
         if times > 1:
             what = "that step" if length == 1 else f"those {length} steps"
             first, last = steps[at + length]["index"], steps[at + length * times - 1]["index"]
-            yield f"#{first}-{last} {what} {times - 1:,} more times, {'with the same gist' if exactly else 'by name'}"
+            yield f"#{first}-{last} {what} {times - 1:,} more times, {'with the same gist' if exactly else 'with any content'}"
         at += length * times
+
+
+def _line(step: Json, size: int) -> str:
+    return f"user {gist(step['gist'], size)}" if step["type"] == "user" else step_line(step, size)
 
 
 def _cycle(keys: Sequence[Hashable], start: int) -> tuple[int, int]:

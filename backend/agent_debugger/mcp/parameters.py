@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from agent_debugger.mcp.api import Api, Json
 from agent_debugger.mcp.paging import paged
@@ -81,19 +81,37 @@ class OfRuns(Tool):
         "version, prompt_version, session_id, user_id, service, environment, until, flagged (any), forks.",
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_filters(cls, given: Json) -> Json:
+        """A model may well give a filter as a parameter of its own."""
+        loose = {name: value for name, value in given.items() if _is_filter(name)}
+        if not (loose and isinstance(filters := given.get("filters", {}), dict)):
+            return given
+        return {name: value for name, value in given.items() if name not in loose} | {"filters": filters | loose}
+
     def where(self) -> Json:
         """Forks are left out unless a filter speaks of them."""
         for name, value in self.filters.items():
-            if name not in _FILTERS and not name.startswith(METADATA):
+            if not (_is_filter(name) or name in ("agent", "since")):
                 raise Invalid(f"There is no filter {name[:80]!r}. Use {METADATA}<key> or: {', '.join(_FILTERS)}.")
             if isinstance(value, list | dict) or len(f"{name}{value}") > 2000:
                 raise Invalid(f"The filter {name[:80]!r} takes one value, of up to 2,000 characters with its name.")
         forks = None if any("fork" in name for name in self.filters if name in _FILTERS) else False
-        times = {"since": _time(self.since), "until": _time(self.filters.get("until"))}
+        times = {"since": _time(self.since or self.filters.get("since")), "until": _time(self.filters.get("until"))}
         return {"agent": self.agent, "forks": forks} | self.filters | times
 
 
-def _time(given: Any) -> Any:
+def _is_filter(name: str) -> bool:
+    return name in _FILTERS or name.startswith(METADATA)
+
+
+def _time(given: Any) -> str | None:
+    if not given:
+        return None
     if age := _AGO.fullmatch(str(given)):
         return (datetime.now(UTC) - int(age[1]) * _UNITS[age[2]]).isoformat()
-    return given or None
+    try:
+        return datetime.fromisoformat(str(given)).isoformat()
+    except ValueError:
+        raise Invalid(f"{str(given)[:40]!r} is no time. Give one like 2026-03-01T09:00Z, or an age like 12h.") from None

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from agent_debugger.mcp.api import Json
 from agent_debugger.mcp.quoting import gist, named
 from agent_debugger.model.json_values import as_text
+from agent_debugger.model.steps import UNEXPLAINED_FAILURE, UNKNOWN_MODEL
 
 STEP_TYPES = {"llm_call": "model", "tool_call": "tool", "tool_result": "result", "sub_agent": "agent", "event": "event"}
 
@@ -23,7 +24,9 @@ def counted(number: int | None, noun: str) -> str:
 def dollars(amount: float | None) -> str:
     if amount is None:
         return ""
-    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.6f}".rstrip("0")
+    if 0 < amount < 0.0001:
+        return "<$0.0001"
+    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
 def duration(milliseconds: float | None) -> str:
@@ -41,16 +44,26 @@ def ending(status: str, outcome: str | None) -> str:
 
 
 def run_title(run: Json) -> str:
-    return f"{run['id']} {named(run['agent'])}: {ending(run['status'], run['outcome'])}"
+    errors = run["error_count"] and counted(run["error_count"], "error")
+    return f"{run['id']} {named(run['agent'])}: {joined(ending(run['status'], run['outcome']), errors)}"
+
+
+def own_name(run: Json) -> str | None:
+    """Unless it only repeats the agent's."""
+    return None if run["name"] in (run["agent"], f"invoke_agent {run['agent']}") else run["name"]
+
+
+def step_name(step_type: str, name: str) -> str:
+    return STEP_TYPES[step_type] + ("" if name == UNKNOWN_MODEL else f" {named(name)}")
 
 
 def step_title(step: Json) -> str:
-    return f"#{step['index']} {STEP_TYPES[step['type']]} {named(step['name'])}"
+    return f"#{step['index']} {step_name(step['type'], step['name'])}"
 
 
 def error_of(step: Json) -> str | None:
     error: str | None = step["error"] or step["apparent_error"]
-    return error or ("Failed, with no message." if step["status"] == "error" else None)
+    return error or (UNEXPLAINED_FAILURE if step["status"] == "error" else None)
 
 
 def step_line(step: Json, size: int = 160) -> str:
@@ -59,7 +72,7 @@ def step_line(step: Json, size: int = 160) -> str:
         words.append(gist(step["gist"], size))
     if error := error_of(step):
         words.append("ERROR" if step["status"] == "error" else "READS LIKE AN ERROR")
-        if error not in step["gist"][:size]:
+        if error not in words[-2]:
             words.append(gist(error, size))
     elif step["status"] == "running":
         words.append("NOT ENDED")

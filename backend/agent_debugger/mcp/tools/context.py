@@ -103,8 +103,9 @@ def _overview(context: Json, call: Json) -> Iterator[str]:
     yield joined(counted(len(messages), "message"), counted(context["input_tokens"], "input token"), window)
     yield from warning_lines(context["warnings"])
     yield _what_changed(context, call)
-    if context["cache_break"]:
-        yield f"The prompt cache breaks: {gist(context['cache_break']['summary'], 250)}"
+    if broken := context["cache_break"]:
+        where = f"at [{context['cache_break_index']}]" if broken["cause"] == "message" else gist(broken["summary"], 250)
+        yield f"The prompt cache breaks, for about {counted(broken['estimated_tokens_lost'], 'token')}: {where}"
     yield from _dropped(context["dropped"])
     changed = _most_telling(messages)
     for number in changed:
@@ -137,7 +138,7 @@ def _dropped(messages: list[Json]) -> Iterator[str]:
     for message in messages[:_MOST_DROPPED]:
         yield f"Dropped: {named(message['role'])} {gist(text_of(message['parts']))}"
     if messages:
-        yield f'(part="dropped" gives all {len(messages):,} uncut)'
+        yield f'(part="dropped" gives {"it" if len(messages) == 1 else f"all {len(messages):,}"} uncut)'
 
 
 def _changed(number: int, message: Json, size: int) -> Iterator[str]:
@@ -162,7 +163,7 @@ def _reply(output: list[Json]) -> Iterator[str]:
 def _others(messages: list[Json], shown: list[int]) -> Iterator[str]:
     others = [at for at in range(len(messages)) if at not in shown]
     if len(others) > _MOST_OTHERS:
-        yield f'\nThe first and last of the other {len(others):,} messages (part="outline" lists all; message=N opens one):'
+        yield f'\nThe first and last of {len(others):,} others (part="outline" lists all; message=N opens one):'
         others = others[:2] + others[2 - _MOST_OTHERS :]
     elif others:
         yield "\nThe other messages (message=N opens one):"

@@ -10,10 +10,11 @@ from agent_debugger.mcp.api import Api, Json
 from agent_debugger.mcp.contrast import contrasted
 from agent_debugger.mcp.parameters import Paged, RunReference, Words
 from agent_debugger.mcp.quoting import block, gist, named
-from agent_debugger.mcp.wording import STEP_TYPES, counted, joined, run_title, step_line, warning_lines
+from agent_debugger.mcp.wording import joined, run_title, step_line, step_name, warning_lines
 from agent_debugger.model.errors import NotFound
 
-_MOST_CHANGES = 3
+_MOST_CAUSES, _MOST_ECHOES, _MOST_STRETCHES = 5, 3, 15
+_ALIKE_ENOUGH = 0.8
 _VALUE_BYTES = 160
 
 
@@ -24,7 +25,7 @@ class DiffRuns(Paged):
 
     a: RunReference
     b: Words = Field(None, description="Left out, the nearest run of the same agent that passed.")
-    full: bool = Field(False, description="Every change with its values uncut.")
+    full: bool = Field(False, description="Every differing step in order, with its values uncut.")
 
     def answer(self, api: Api) -> str:
         a = api.find_run(self.a)
@@ -41,30 +42,22 @@ def _nearest_passing(api: Api, run: Json) -> tuple[Json, list[str]]:
     if nearest["matched_by"] == "task":
         why = f"with the same {named(nearest['task_key'])}"
     else:
-        why = f"with the most similar request ({nearest['request_similarity'] or 0:.0%} alike)"
+        likeness = nearest["request_similarity"] or 0
+        doubt = "" if likeness >= _ALIKE_ENOUGH else ", so it may be another task, and the differences say little"
+        why = f"with the most similar request ({likeness:.0%} alike{doubt})"
     assumed = "" if found["outcome"] else " It has no outcome, and is taken as passed because it completed."
     return found, [f"B is the passing run {why}.{assumed}"]
 
 
 def _lines(diff: Json, full: bool) -> Iterator[str]:
-    rows = diff["rows"]
     yield from warning_lines(diff["warnings"])
     yield from _divergences(diff)
     for heading, key in (("Set-up", "setup_changes"), ("Ending", "run_changes")):
         if diff[key]:
-            yield f"\n{heading}:"
-            yield from _changes(diff[key], full, most=5)
-    if diff["identical"]:
-        return
-    if causes := [row for row in rows if row["role"] == "cause"]:
-        yield f"\nCauses, which nothing earlier explains ({len(causes):,}, by a heuristic):"
-    for row in causes:
-        yield _row(row)
-        yield from _changes(sorted(row["changes"], key=lambda change: change["echo"]), full, _MOST_CHANGES)
-    counts = Counter(row["op"] for row in rows)
-    sums = {"same": "equal", "changed": "changed", "removed": "only in A", "added": "only in B"}
-    yield f"\nAll steps in order ({joined(*(f'{counts[op]:,} {word}' for op, word in sums.items() if counts[op]))}):"
-    yield from _aligned(rows, full)
+            yield f"\n{heading}{' (full=true gives it uncut)' if diff['identical'] and not full else ''}:"
+            yield from _whole(diff[key]) if full else _changes(diff[key], most=4)
+    if not diff["identical"]:
+        yield from _every_row(diff["rows"]) if full else _main_rows(diff["rows"])
 
 
 def _divergences(diff: Json) -> Iterator[str]:
@@ -72,7 +65,10 @@ def _divergences(diff: Json) -> Iterator[str]:
         yield "The steps are the same."
         return
     indexes = {step["id"]: step["index"] for row in diff["rows"] for step in (row["a"], row["b"]) if step}
-    for label, key in (("First divergence", "first_divergence"), ("First other action", "first_action_divergence")):
+    for label, key in (
+        ("First divergence", "first_divergence"),
+        ("First differing tool call", "first_action_divergence"),
+    ):
         if found := diff[key]:
             places = _places(indexes.get(found["a_step_id"]), indexes.get(found["b_step_id"]))
             yield f"{label}, at {places}: {gist(found['summary'], 500)}"
@@ -88,21 +84,47 @@ def _row(row: Json) -> str:
     a, b = row["a"], row["b"]
     tolerated = f" ({row['tolerated']})" if row["tolerated"] else ""
     if a and b:
-        return f"{_places(a['index'], b['index'])} {STEP_TYPES[a['type']]} {named(a['name'])}{tolerated}"
+        return f"{_places(a['index'], b['index'])} {step_name(a['type'], a['name'])}{tolerated}"
     return f"only {'A' if a else 'B'}{step_line(a or b, 100)}{tolerated}"
 
 
-def _aligned(rows: list[Json], full: bool) -> Iterator[str]:
-    for role, stretch in groupby(rows, lambda row: "equal" if row["op"] == "same" else row["role"]):
-        group = list(stretch)
-        if role == "equal":
-            yield f"{_span(group)} {counted(len(group), 'equal step')}"
-        elif role == "cause":
-            yield f"{_span(group)} {counted(len(group), 'cause')}, shown above"
-        else:
-            for row in group:
-                yield f"{_row(row)}{', echo' if role else ''}"
-                yield from _changes(_outputs_first(row["changes"]), full, most=1, size=_VALUE_BYTES // 2)
+def _main_rows(rows: list[Json]) -> Iterator[str]:
+    causes, echoes = ([row for row in rows if row["role"] == role] for role in ("cause", "echo"))
+    yield from _heading("Causes, which nothing earlier seems to explain", len(causes), _MOST_CAUSES)
+    for row in causes[:_MOST_CAUSES]:
+        yield _row(row)
+        yield from _changes(sorted(row["changes"], key=lambda change: change["echo"]), most=2)
+    yield from _heading("Echoes, which seem to follow from earlier differences", len(echoes), _MOST_ECHOES)
+    for row in echoes[:_MOST_ECHOES]:
+        yield _row(row)
+        yield from _changes(_outputs_first(row["changes"]), most=1)
+    stretches = [_stretch(kind, list(group)) for kind, group in groupby(rows, _kind)]
+    yield from _heading("Stretches of steps, in order", len(stretches), _MOST_STRETCHES)
+    yield from stretches[:_MOST_STRETCHES]
+    counts = Counter(row["op"] for row in rows)
+    words = {"same": "equal", "changed": "changed", "removed": "only in A", "added": "only in B"}
+    sums = joined(*(f"{counts[op]:,} {word}" for op, word in words.items() if counts[op]))
+    yield f"\nSteps: {sums}. full=true gives every difference uncut."
+
+
+def _heading(what: str, count: int, most: int) -> Iterator[str]:
+    if count:
+        yield f"\n{what}{f' (the first {most} of {count:,})' if count > most else ''}:"
+
+
+def _every_row(rows: list[Json]) -> Iterator[str]:
+    yield "\nSteps, in order:"
+    for kind, group in groupby(rows, _kind):
+        if kind == "equal":
+            yield _stretch(kind, list(group))
+            continue
+        for row in group:
+            yield f"{_row(row)}: {kind}"
+            yield from _whole(row["changes"])
+
+
+def _kind(row: Json) -> str:
+    return "equal" if row["op"] == "same" else row["role"] or "differs"
 
 
 def _outputs_first(changes: list[Json]) -> list[Json]:
@@ -110,21 +132,22 @@ def _outputs_first(changes: list[Json]) -> list[Json]:
     return sorted(changes, key=lambda change: not change["path"].startswith(("error", "output")))
 
 
-def _span(rows: list[Json]) -> str:
+def _stretch(kind: str, rows: list[Json]) -> str:
     ranges = []
     for side in "ab":
         if indexes := [row[side]["index"] for row in rows if row[side]]:
             ranges.append(f"{side.upper()}#{min(indexes)}" + (f"-{max(indexes)}" if len(indexes) > 1 else ""))
-    return " ".join(ranges)
+    return f"{' '.join(ranges)} {kind}" + (f" ×{len(rows):,}" if len(rows) > 1 else "")
 
 
-def _changes(changes: list[Json], full: bool, most: int, size: int = _VALUE_BYTES) -> Iterator[str]:
-    if full:
-        for change in changes:
-            yield from block({"path": change["path"], "A": change["a"], "B": change["b"]})
-        return
+def _changes(changes: list[Json], most: int) -> Iterator[str]:
     for change in changes[:most]:
-        a, b = contrasted(change["a"], change["b"], size)
+        a, b = contrasted(change["a"], change["b"], _VALUE_BYTES)
         yield f"  {gist(change['path'], 80)}: A {a}, B {b}"
     if len(changes) > most:
-        yield f"  ({len(changes) - most} more: full=true)"
+        yield f"  and {len(changes) - most} more"
+
+
+def _whole(changes: list[Json]) -> Iterator[str]:
+    for change in changes:
+        yield from block({"path": change["path"], "A": change["a"], "B": change["b"]})

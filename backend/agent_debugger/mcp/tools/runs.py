@@ -6,7 +6,7 @@ from agent_debugger.mcp.api import Api, Json
 from agent_debugger.mcp.paging import listed
 from agent_debugger.mcp.parameters import Cursor, Failing, OfRuns, Words
 from agent_debugger.mcp.quoting import gist
-from agent_debugger.mcp.wording import counted, dollars, duration, joined, moment, run_title
+from agent_debugger.mcp.wording import counted, dollars, duration, joined, moment, own_name, run_title
 from agent_debugger.model.runs import SortKey
 
 
@@ -44,16 +44,13 @@ def _lines(page: Json) -> list[str]:
     for run in page["runs"]:
         facts = joined(
             run_title(run),
-            run["error_count"] and counted(run["error_count"], "error"),
             counted(run["step_count"], "step"),
             duration(run["duration_ms"]),
             dollars(run["cost_usd"]),
             moment(run["started_at"]),
             run["forked_from"] and "a fork",
         )
-        name = (
-            run["name"] if run["name"] and run["name"] not in (run["agent"], f"invoke_agent {run['agent']}") else None
-        )
+        name = own_name(run)
         details = joined(
             name and f"named {gist(name, 70)}",
             run["request"] and f"asked {gist(run['request'], 110)}",

@@ -1,6 +1,6 @@
 """Where some words occur."""
 
-from itertools import groupby
+from collections import defaultdict
 
 from pydantic import Field
 
@@ -9,7 +9,7 @@ from agent_debugger.mcp.paging import listed
 from agent_debugger.mcp.parameters import Cursor, Failing, OfRuns, Words
 from agent_debugger.mcp.quoting import gist, named
 from agent_debugger.mcp.tools.runs import nothing_matches
-from agent_debugger.mcp.wording import STEP_TYPES, ending
+from agent_debugger.mcp.wording import ending, step_name
 from agent_debugger.model.steps import StepType
 
 
@@ -37,9 +37,11 @@ class Search(OfRuns):
 
 
 def _lines(page: Json) -> list[str]:
+    by_run = defaultdict(list)
+    for hit in page["hits"]:
+        by_run[hit["run_id"]].append(hit)
     lines = []
-    for run_id, group in groupby(page["hits"], lambda hit: hit["run_id"]):
-        hits = list(group)
+    for run_id, hits in by_run.items():
         lines.append(f"Run {run_id} {named(hits[0]['agent'])}: {ending(hits[0]['run_status'], hits[0]['run_outcome'])}")
         lines += [f"  {_place(hit)} {gist(hit['snippet'], 300)}" for hit in hits]
     return lines
@@ -48,5 +50,5 @@ def _lines(page: Json) -> list[str]:
 def _place(hit: Json) -> str:
     place = "the run itself"
     if hit["step_id"]:
-        place = f"step_id {hit['step_id']} {STEP_TYPES.get(hit['step_type'], 'step')} {named(hit['step_name'])}"
+        place = f"step_id {hit['step_id']} {step_name(hit['step_type'] or 'event', hit['step_name'] or '')}"
     return f"a {hit['annotation']['kind']} on {place}" if hit["annotation"] else place

@@ -48,8 +48,8 @@ def _figures(group: Json) -> str:
         group["cost_usd"] is not None and f"{dollars(group['cost_per_run']['mean'])} a run",
         tokens is not None and f"{tokens:,.0f} tokens a run",
         *(f"{name} {duration(ms)}" for name in ("p50", "p95") if (ms := group["latency_ms"][name]) is not None),
-        calls and f"{calls['errors']:,} of its own {calls['calls']:,} calls failed",
-        not calls and group["tool_calls"] and f"{group['tool_errors']:,} of {group['tool_calls']:,} tool calls failed",
+        calls and f"{calls['errors']:,} of its own {calls['calls']:,} calls raised",
+        not calls and group["tool_calls"] and f"{group['tool_errors']:,} of {group['tool_calls']:,} tool calls raised",
         scores and f"mean scores {some(scores, 4)}",
     )
 

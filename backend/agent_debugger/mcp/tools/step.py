@@ -11,9 +11,9 @@ from agent_debugger.mcp.quoting import block, named, preview
 from agent_debugger.mcp.wording import counted, dollars, duration, joined, moment, step_title, text_of, warning_lines
 from agent_debugger.model.json_values import as_text
 
-Part = Literal["input", "output", "error", "reasoning", "details", "metadata"]
+Part = Literal["input", "output", "error", "stacktrace", "reasoning", "details", "metadata"]
 
-_PREVIEW_BYTES = {"error": 800, "input": 2000, "output": 3000, "reasoning": 700, "details": 600}
+_PREVIEW_BYTES = {"error": 600, "stacktrace": 1200, "input": 1800, "output": 2500, "reasoning": 600, "details": 500}
 _DETAILS = ("confidence", "alternatives", "state", "state_patch", "caused_by", "reads", "changes")
 
 
@@ -38,16 +38,17 @@ class GetStep(OfStep):
 
 def _parts(step: Json) -> Json:
     span = step["span"] or {}
-    details = {name: step[name] for name in _DETAILS} | {name: span.get(name) for name in ("events", "links")}
+    details = {name: step[name] for name in _DETAILS}
+    traces = [event["attributes"].get("exception.stacktrace") for event in span.get("events", [])]
     about = {name: step[name] for name in ("name", "agent", "warnings")}
     return {
         "error": step["error"],
+        "stacktrace": "\n".join(as_text(trace).rstrip() for trace in traces if trace) or None,
         "input": step["input"],
         "output": step["output"],
         "reasoning": step["reasoning"],
         "details": {name: value for name, value in details.items() if value not in (None, [])} or None,
-        "metadata": {"attributes": step["metadata"], "resource": span.get("resource"), "scope": span.get("scope")}
-        | about,
+        "metadata": {"attributes": step["metadata"], "span": step["span"]} | about,
     }
 
 
@@ -81,8 +82,10 @@ def _overview(step: Json, parts: Json) -> Iterator[str]:
         else:
             yield f"{name}:"
             yield from preview(_readable(value) if is_model_call else value, size, f'part="{name}"')
-    if step["metadata"]:
-        yield f'metadata: {counted(len(step["metadata"]), "attribute")}; part="metadata" gives them'
+    if step["metadata"] or step["span"]:
+        events = len(step["span"]["events"]) if step["span"] else 0
+        held = joined(counted(len(step["metadata"]), "attribute"), events and counted(events, "event"))
+        yield f'metadata: {held}; part="metadata" gives them'
 
 
 def _readable(output: Any) -> Any:

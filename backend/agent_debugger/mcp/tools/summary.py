@@ -17,18 +17,20 @@ from agent_debugger.mcp.wording import (
     error_of,
     joined,
     moment,
+    own_name,
     run_title,
     step_line,
     warning_lines,
 )
+from agent_debugger.model.steps import UNKNOWN_MODEL
 
 _MOST = 3
 _LABELS = ("version", "prompt_version", "session_id", "user_id", "environment", "forked_from")
-_OUTLINE_BYTES = (2000, 5500)
+_OUTLINE_BYTES = (2000, 6000)
 
 
 class SummarizeRun(Paged):
-    """Start here for one run: what it was for, how it ended, totals, errors, top suspects and an outline of its steps."""
+    """Start here for one run: its request, ending, totals, errors, top suspects and an outline of its steps."""
 
     tool_name = "summarize_run"
 
@@ -53,15 +55,23 @@ def _summary(api: Api, run: Json) -> list[str]:
     found = api.get(f"/api/runs/{run['id']}/suspects", limit=_MOST)
     failed = [step for step in steps if error_of(step)]
     failed = [step for step in failed if not step["plumbing"]] or failed
-    opening = [*_facts(run), *_flags(run), *_errors(failed), *_suspects(found)]
+    opening = [*_purpose(api, run), *_facts(run), *_flags(run), *_errors(failed), *_suspects(found)]
     closing = ["", _advice(steps, found["suspects"], failed), f"For the user: {api.link('/runs/' + run['id'])}"]
     least, most = _OUTLINE_BYTES
     room = max(least, min(most, ROOM - size_of(opening + closing) - 1))
-    return [*opening, "", *outline(steps, room), *closing]
+    turns = api.get(f"/api/runs/{run['id']}/dialogue")["turns"]
+    said = {turn["index"]: turn["text"] for turn in turns if turn["role"] == "user" and turn["inferred"]}
+    return [*opening, "", *outline(steps, said, room), *closing]
+
+
+def _purpose(api: Api, run: Json) -> Iterator[str]:
+    overview = api.get(f"/api/runs/{run['id']}/overview")
+    if overview["purpose_declared"]:
+        yield f"Purpose: {gist(overview['purpose'], 250)}"
 
 
 def _facts(run: Json) -> Iterator[str]:
-    texts = {"Name": (run["name"], 100), "Asked": (run["request"], 500), "Answered": (run["output"], 500)}
+    texts = {"Name": (own_name(run), 100), "Asked": (run["request"], 500), "Answered": (run["output"], 500)}
     texts |= {"Error": (run["error"], 400), "Metadata": (run["metadata"], 250), "Tags": (run["tags"], 100)}
     for label, (value, size) in texts.items():
         if value:
@@ -77,7 +87,8 @@ def _facts(run: Json) -> Iterator[str]:
         duration(run["duration_ms"]),
         run["started_at"] and f"started {moment(run['started_at'])}",
     )
-    models = run["models"] and "models " + some([named(model) for model in run["models"]], _MOST)
+    known = [named(model) for model in run["models"] if model != UNKNOWN_MODEL]
+    models = known and "models " + some(known, _MOST)
     if labels := joined(models, *(f"{label} {named(run[label])}" for label in _LABELS if run[label])):
         yield labels
 
