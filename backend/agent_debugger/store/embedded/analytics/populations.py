@@ -10,6 +10,7 @@ from agent_debugger.store.embedded.analytics.scores import RUN_SCORES
 from agent_debugger.store.embedded.filters import FAILED, PASSED, conditions_of, metadata_pair_of
 
 _FIGURES = ("cost_usd", "total_tokens", "duration_ms")
+_HELD = "(SELECT picked.agent, place, unnest(traits) AS trait FROM runs JOIN picked USING (id))"
 
 
 def pick(
@@ -46,14 +47,13 @@ def pick(
 def add_traits(cursor: DuckDBPyConnection, found: dict[str | None, Population], least_runs: int, most: int) -> None:
     """Bits count from the left, so a run's place is counted from the right."""
     last_bit = (max(len(each.run_ids) for each in found.values()) + 7) // 8 * 8 - 1
+    # In one statement DuckDB would store _HELD, with a run's whole list beside each of its traits.
+    cursor.execute(
+        f"""CREATE TEMPORARY TABLE common AS SELECT hash(agent, trait) AS mark FROM {_HELD}
+        GROUP BY mark HAVING count(*) >= {least_runs:d} ORDER BY count(*) DESC, mark LIMIT {most:d}"""
+    )
     rows = cursor.execute(
-        f"""WITH held AS NOT MATERIALIZED (
-            SELECT picked.agent, place, unnest(traits) AS trait FROM runs JOIN picked USING (id)
-        ), common AS (
-            SELECT hash(agent, trait) AS mark FROM held GROUP BY mark HAVING count(*) >= {least_runs:d}
-            ORDER BY count(*) DESC, mark LIMIT {most:d}
-        )
-        SELECT agent, trait, bitstring_agg({last_bit} - place, 0, {last_bit})::BLOB FROM held
+        f"""SELECT agent, trait, bitstring_agg({last_bit} - place, 0, {last_bit})::BLOB FROM {_HELD}
         WHERE hash(agent, trait) IN (SELECT mark FROM common) GROUP BY agent, trait"""
     )
     for agent, trait, bits in rows.fetchall():
