@@ -71,6 +71,26 @@ def with_version(chance, _):
     return result | {"version": version, "reward": int(result["outcome"] == "success")}
 
 
+def with_nested_argument(chance, _):
+    force = chance.random() < 0.5
+    return {"tools": [("pay", {"options": {"force": force}})]} | fails(chance, force)
+
+
+def with_bare_argument(chance, _):
+    command = chance.choice(["ls", "rm", "cat"])
+    return {"tools": [("shell", command)]} | fails(chance, command == "rm")
+
+
+def without_the_good_version(chance, _):
+    version = chance.choice("abcd")
+    return {"version": version} | fails(chance, version != "a")
+
+
+def with_scenario(chance, _):
+    scenario = chance.choice(["refund", "order", "track"])
+    return {"scenario": scenario} | fails(chance, scenario == "refund")
+
+
 @pytest.mark.parametrize(
     ("make", "phrase"),
     [
@@ -80,8 +100,13 @@ def with_version(chance, _):
         (with_error, "get from pay the error “card <n> expired”"),
         (with_version, "are of version 1.1"),
         (lambda chance, tools: fails(chance, "check" not in tools), "do not call check"),
+        (lambda chance, tools: fails(chance, {"pay", "read"} <= set(tools)), "call both pay and read"),
+        (with_nested_argument, "call pay with options.force = true"),
+        (with_bare_argument, "call shell with input = rm"),
+        (without_the_good_version, "are not of version a"),
+        (with_scenario, "have the metadata scenario = refund"),
     ],
-    ids=["order", "argument", "amount", "error", "version", "absence"],
+    ids=["order", "argument", "amount", "error", "version", "absence", "both", "nested", "bare", "others", "scenario"],
 )
 def test_each_sort_of_cause_comes_first(server, make, phrase):
     assert patterns_where(server, phrase, make, "failure")[0]["description"].startswith(f"Runs that {phrase} fail")
@@ -97,6 +122,24 @@ def test_cost_and_satisfaction(server):
     assert found["satisfaction"]["description"] == "Runs that call rank score higher on liked: 1 on average, against 0."
     assert found["efficiency"]["description"].startswith("Passing runs that call read cost more")
     assert found["efficiency"]["effect"] == pytest.approx(0.0025, rel=0.05) and len(found) == 2
+
+
+def test_a_rare_and_dear_tool_is_found(server):
+    runs = [run("dig", agent="rare", tokens=(5000 + n, 10)) for n in range(6)]
+    send(server, runs + [run(agent="rare", tokens=(100 + n, 10)) for n in range(4, 100)])
+    (pattern,) = ask(server, "patterns", agent="rare")["patterns"]
+    assert pattern["description"].startswith("Passing runs that call dig cost more")
+    assert pattern["adjusted_p_value"] < 1e-5
+
+
+def test_a_tool_that_only_takes_the_place_of_two_causes_is_no_pattern():
+    chance = random.Random(2)
+    called = [chance.sample(TOOLS, 2) for _ in range(2000)]
+    passed = [chance.random() > 0.1 + 0.4 * len({"pay", "read"}.intersection(tools)) for tools in called]
+    figures = dict.fromkeys(("cost_usd", "total_tokens", "duration_ms"), [None] * 2000)
+    held = {trait("tool", name): bits_of(name in tools for tools in called) for name in TOOLS}
+    found = mine([Population("a", [""] * 2000, passed, 0, [None] * 2000, figures, traits=held)]).findings
+    assert {each.trait for each in found} == {trait("tool", "pay"), trait("tool", "read")}
 
 
 def test_a_weak_agent_does_not_make_its_tools_look_bad(server):
@@ -149,13 +192,18 @@ def test_bits_hold_their_places(flags):
 @pytest.mark.parametrize(
     ("message", "form"),
     [
-        ("503 Service Unavailable after 30s", "503 Service Unavailable after <n>s"),
+        ("503 Service Unavailable after 30s", "503 Service Unavailable after <n>"),
+        ("wait 450ms or 6.5s or 1m30.5s", "wait <n> or <n> or <n>"),
+        ("no job 12a45678 or 12345678 or 12e45678 or abcdefab", "no job <n> or <n> or <n> or <n>"),
+        ("cannot read src/app/main.py as text/plain", "cannot read <path> as text/plain"),
+        ("Traceback (most recent call last):" + '\n  File "a.py", line 1\n    f()' * 40 + "\nOSError: x", "OSError: x"),
+        ("TypeError: x is undefined\n    at pay (a.js:1:2)", "TypeError: x is undefined"),
         ("ValueError('amount 599.0 exceeds total 59.9')", "ValueError('amount <n> exceeds total <n>')"),
-        ("Error code: 429 - {'message': 'Too many for org-a1'}", "Error code: 429 - {'message': 'Too many for <id>'}"),
+        ("Error code: 429 - {'message': 'Too many for org-a1'}", "Error code: 429 - {'message': 'Too many for <n>'}"),
         ("No such file: 'my old notes.txt'", "No such file: '<text>'"),
         ("can't open /var/run/x.sock, isn't there", "can't open <path>, isn't there"),
-        ("Order A-1042 not at https://x.test/a?b=1 for b@x.test", "Order <id> not at <url> for <email>"),
-        ("550e8400-e29b-41d4-a716-446655440000 at 2026-01-02T10:00:00Z", "<id> at <time>"),
+        ("Order A-1042 not at https://x.test/a?b=1 for b@x.test", "Order <n> not at <url> for <email>"),
+        ("550e8400-e29b-41d4-a716-446655440000 at 2026-01-02T10:00:00Z", "<n> at <time>"),
         ("missing 1, 2, 3", "missing <n>"),
         ("注文123が見つかりません", "注文<n>が見つかりません"),
     ],

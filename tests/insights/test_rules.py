@@ -3,6 +3,7 @@ import random
 import duckdb
 import pytest
 
+from agent_debugger.insights.amounts import amount
 from tests.api.calls import detail
 from tests.insights.fleet import ask, listed, run, send
 
@@ -87,3 +88,7 @@ def test_runs_and_steps_go_to_parquet(server, fleet, tmp_path):
     ).fetchall()
     assert set(joined) == {(run_id, True, True, "1") for run_id in listed(server, agent="a")}
     assert not list(server.data.glob("tmp*"))
+
+
+def test_an_amount_has_no_exponent():
+    assert [amount("cost_usd", 1e-5), amount("duration_ms", 3.6e7)] == ["$0.00001", "36,000 s"]

@@ -87,6 +87,18 @@ def test_two_prompts_side_by_side(server, shop):
     assert "v9" in detail(server.send("GET", "/api/stats/compare?group_by=version&a=v1&b=v9"), 404)
 
 
+def test_equal_costs_do_not_differ_by_rounding(server):
+    send(server, [run(agent="same", version="ab"[n > 22], tokens=(123, 17)) for n in range(64)])
+    differences = ask(server, "stats/compare", group_by="version", agent="same")["differences"]
+    assert {each["verdict"] for each in differences} == {"no evidence"}
+
+
+def test_an_empty_tag_opens_just_its_runs(server):
+    blank, _ = server.record([], agent="tagged", tags=[""]), server.record([], agent="tagged", tags=["x"])
+    group = ask(server, "stats", group_by="tag", agent="tagged")["groups"][0]
+    assert (group["key"], listed(server, agent="tagged", **group["filter"])) == ("", {blank})
+
+
 def test_two_batches_are_paired_by_task(server):
     nights = {"mon": {"a": "P", "b": "F", "c": "PF", "d": "P", "e": "F", "f": "P"}, "tue": {"a": "F", "b": "P"}}
     nights["tue"] |= {"c": "PP", "d": "P", "e": "F", "g": "P", None: "P"}
@@ -155,3 +167,7 @@ def test_forks_are_left_out_unless_asked_for(server):
     server.get("/api/check")
     options = ({}, {"include_forks": True}, {"forked_from": run_id})
     assert [ask(server, "stats", agent="forked", **each)["total"]["runs"] for each in options] == [1, 3, 2]
+    (group,) = ask(server, "stats", agent="forked", group_by="agent")["groups"]
+    assert listed(server, **group["filter"]) == {run_id}
+    by_fork = ask(server, "stats", agent="forked", group_by="fork_id")["groups"]
+    assert [(each["key"], each["runs"]) for each in by_fork] == [(fork["fork_id"], 2), (None, 1)]

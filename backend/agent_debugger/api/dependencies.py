@@ -125,10 +125,12 @@ def _searched(backend: TheBackend, where: Filters, q: str | None = None) -> RunF
 Searched = Annotated[RunFilter, Depends(_searched)]
 
 
-def _counted(backend: TheBackend, where: Searched, include_forks: bool = False) -> RunFilter:
+def _counted(request: Request, backend: TheBackend, where: Searched, include_forks: bool = False) -> RunFilter:
     """For figures over many runs."""
     backend.recordings.catch_up_if_close()
-    return where if include_forks else without_forks(where)
+    if include_forks:
+        return where
+    return without_forks(backend.store.analytics, where, request.query_params.get("group_by"))
 
 
 Counted = Annotated[RunFilter, Depends(_counted)]

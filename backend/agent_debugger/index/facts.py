@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
 from typing import Any, NamedTuple
 
 from agent_debugger.dialects.capture import how_to_capture
@@ -15,6 +14,7 @@ from agent_debugger.dialects.usage import NO_USAGE, Usage
 from agent_debugger.dialects.values import text
 from agent_debugger.index import gist
 from agent_debugger.index.prices import context_window, cost_usd
+from agent_debugger.index.short_values import short_arguments, short_settings
 from agent_debugger.model.ids import run_id_for
 from agent_debugger.model.json_values import as_text
 from agent_debugger.model.messages import Message, ToolCall, ToolResponse
@@ -26,10 +26,6 @@ MAX_NAME = 500
 MAX_ERROR = 4000
 MAX_REQUEST = 10_000
 MAX_OUTPUT = 200_000
-
-_MINED_SETTINGS = ("temperature", "top_p", "max_tokens", "max_completion_tokens", "reasoning_effort")
-_MINED_ARGUMENTS = 12
-_SHORT_VALUE = 40
 
 
 class Ask(NamedTuple):
@@ -171,11 +167,8 @@ def _add_model_call(facts: Facts, span: Span, reading: Reading) -> None:
         Ask(each.id, each.name, _hash(each.arguments), gist.of_arguments(each.arguments)) for each in calls
     )
     facts.answers = _answers(context)
-    facts.arguments = tuple(argument for each in calls for argument in _short_arguments(each.name, each.arguments))
-    if settings := reading.settings:
-        facts.settings = tuple(
-            (name, _plain(settings[name])) for name in _MINED_SETTINGS if _is_short(settings.get(name))
-        )
+    facts.arguments = tuple(short for each in calls for short in short_arguments(each.name[:MAX_NAME], each.arguments))
+    facts.settings = short_settings(reading.settings) if reading.settings else ()
     if not calls and (answer := final_text(reading.replies)):
         facts.answer = gist.cut(answer, MAX_OUTPUT)
     if facts.inferred and not reading.replies and not reading.usage:
@@ -190,7 +183,7 @@ def _add_exchange(facts: Facts, reading: Reading) -> None:
         facts.answers = _answers(reading.messages)
     facts.arguments_hash = _hash(reading.input)
     if reading.kind == "tool":
-        facts.arguments = tuple(_short_arguments(facts.name, reading.input))
+        facts.arguments = tuple(short_arguments(facts.name, reading.input))
     facts.input_gist = gist.of_arguments(reading.input)
     facts.output_gist = gist.one_line(reading.output)
     if reading.kind not in ("agent", "workflow", "event"):
@@ -223,22 +216,6 @@ def _answers(context: list[Message]) -> tuple[Answer, ...]:
         for position, result in enumerate(tool_results_from_end(context[turn + 1 :]))
     ]
     return tuple(reversed(answers))
-
-
-def _short_arguments(tool: str, arguments: Any) -> list[tuple[str, str, Any]]:
-    named = islice(arguments.items(), _MINED_ARGUMENTS) if isinstance(arguments, dict) else ()
-    return [(tool[:MAX_NAME], name, _plain(value)) for name, value in named if _is_short(name) and _is_short(value)]
-
-
-def _is_short(value: Any) -> bool:
-    return len(value) <= _SHORT_VALUE if isinstance(value, str) else isinstance(value, int | float)
-
-
-def _plain(value: Any) -> Any:
-    """True would equal 1 as a key, and 5.0 would not be written as 5."""
-    if isinstance(value, bool):
-        return as_text(value)
-    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _request(request: str | None) -> str | None:

@@ -15,7 +15,7 @@ from agent_debugger.model.runs import Run
 from agent_debugger.store.protocols import Pending, Store
 
 # Raise this when the same record would be read differently. Every run is then read again in the background.
-READER_VERSION = "3"
+READER_VERSION = "4"
 
 _ROUND_ITEMS = 1000
 _ROUND_SPANS = 800

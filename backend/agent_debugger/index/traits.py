@@ -24,10 +24,12 @@ def traits_of(run: Run, steps: list[Step], spans: Collection[Facts]) -> list[str
     if not run.has_agent:
         return _first_distinct(_of_errors(run, steps))
     tools = [step.name for step in steps if step.type == "tool_call"]
+    pairs = list(combinations(run.tools[:_ORDERED_TOOLS], 2))
     sorts = (
         (trait("tool", name) for name in run.tools),
         _of_order(tools),
-        (trait("before", *pair) for pair in combinations(run.tools[:_ORDERED_TOOLS], 2)),
+        (trait("both", *sorted(pair)) for pair in pairs),
+        (trait("before", *pair) for pair in pairs),
         _of_arguments(spans),
         _of_errors(run, steps),
         _of_setup(run, steps, spans),

@@ -63,13 +63,16 @@ def _usual_key(analytics: Analytics, where: RunFilter) -> str:
 
 
 def _task(key: str, a: Trials, b: Trials) -> Task:
-    across = [(a.passing_run_id, b.failing_run_id), (b.passing_run_id, a.failing_run_id)]
-    if _rate(b) > _rate(a):
-        across.reverse()
-    pairs = [*across, (a.passing_run_id, a.failing_run_id), (b.passing_run_id, b.failing_run_id)]
-    pairs.append((a.latest_run_id, b.latest_run_id))
-    diff = next(((first, second) for first, second in pairs if first and second), None)
-    return Task(key=key, change=_change(a, b), a=a, b=b, diff=diff)
+    return Task(key=key, change=_change(a, b), a=a, b=b, diff=_runs_to_diff(a, b))
+
+
+def _runs_to_diff(a: Trials, b: Trials) -> tuple[str, str] | None:
+    """A passing and a failing run: across the batches in the direction of the change, or else within one."""
+    regression, fix = (a.passing_run_id, b.failing_run_id), (b.passing_run_id, a.failing_run_id)
+    across = [fix, regression] if _rate(b) > _rate(a) else [regression, fix]
+    inside = [(side.passing_run_id, side.failing_run_id) for side in (a, b)]
+    pairs = [*across, *inside, (a.latest_run_id, b.latest_run_id)]
+    return next(((first, second) for first, second in pairs if first and second), None)
 
 
 def _change(a: Trials, b: Trials) -> Change:
@@ -99,6 +102,5 @@ def _summary(counts: Counter[Change], worse: int, better: int, p_value: float | 
         return summary
     if p_value >= 0.05:
         return f"{summary} Taken together, that could be chance (p = {p_value:.2g})."
-    return (
-        f"{summary} Taken together, the second batch is {'worse' if worse > better else 'better'} (p = {p_value:.2g})."
-    )
+    direction = "worse" if worse > better else "better"
+    return f"{summary} Taken together, the second batch is {direction} (p = {p_value:.2g})."

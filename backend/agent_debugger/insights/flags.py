@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from agent_debugger.insights.rules import amount, breaches_of, read_rules
+from agent_debugger.insights.amounts import amount
+from agent_debugger.insights.rules import breaches_of, read_rules
 from agent_debugger.model.errors import NotFound
 from agent_debugger.model.json_values import as_text
 from agent_debugger.model.rules import BUDGETS, Flag, Rule
@@ -80,8 +81,8 @@ def _norms_of(habits: Habits) -> list[tuple[Rule, str]]:
             norms.append((Rule(agent=habits.agent, **budget), f"where this agent's median is {amount(figure, median)}"))
     rarest = sorted(habits.rare_tools.items(), key=lambda pair: (pair[1], pair[0]))[:MOST_RARE_TOOLS]
     for tool, runs in rarest:
+        # A rule would take that star for a wildcard.
         if not tool.endswith("*"):
-            norms.append(
-                (Rule(agent=habits.agent, never_tool=tool), f"as {runs:,} of its agent's {habits.runs:,} runs did")
-            )
+            usually = f"as {runs:,} of its agent's {habits.runs:,} runs did"
+            norms.append((Rule(agent=habits.agent, never_tool=tool), usually))
     return norms

@@ -8,7 +8,7 @@ from agent_debugger.model.errors import Invalid
 from agent_debugger.model.runs import METADATA, RunFilter
 from agent_debugger.model.times import LATEST_NS, to_ns
 from agent_debugger.model.traits import TraitKind, trait
-from agent_debugger.store.analytics import GroupBy
+from agent_debugger.store.analytics import Analytics, GroupBy
 
 FILTERS = (
     "agent",
@@ -50,10 +50,16 @@ def filter_named(name: str) -> str:
     raise Invalid(f"`lacks` takes metadata.<key> or one of {', '.join(FILTERS)}, not {name[:80]!r}.")
 
 
-def without_forks(where: RunFilter) -> RunFilter:
-    """Unless the filter speaks of forks."""
-    is_about_forks = where.forks is not None or where.forked_from or where.fork_id
-    return where if is_about_forks else replace(where, forks=False)
+def without_forks(analytics: Analytics, where: RunFilter, group_by: str | None) -> RunFilter:
+    """Unless the question is about forks. With none to leave out, the filter stays as plain as it was."""
+    if where.forks is not None or where.forked_from or where.fork_id or group_by in ("forked_from", "fork_id"):
+        return where
+    return replace(where, forks=False) if analytics.count(RunFilter(forks=True, all=True)) else where
+
+
+def unsaid_filter(where: RunFilter) -> dict[str, str]:
+    """What a list of runs must be told, as it has forks where figures leave them out."""
+    return {"forks": "false"} if where.forks is False else {}
 
 
 def shown_key(by: GroupBy | None, stored: str | None) -> str | None:
@@ -65,12 +71,13 @@ def shown_key(by: GroupBy | None, stored: str | None) -> str | None:
 
 
 def filter_for(where: RunFilter, by: GroupBy | None, key: str | None) -> dict[str, str]:
+    picks = unsaid_filter(where)
     if by is None:
-        return {}
+        return picks
     if isinstance(by, int):
         since, until = _bounds(where, by, key or "")
-        return {"since": _written(since), "until": _written(until)}
-    return {"lacks": by} if key is None else _having(where, by, key)
+        return picks | {"since": _written(since), "until": _written(until)}
+    return picks | ({"lacks": by} if key is None else _having(where, by, key))
 
 
 def within(where: RunFilter, by: GroupBy, key: str | None) -> RunFilter:
@@ -86,8 +93,8 @@ def within(where: RunFilter, by: GroupBy, key: str | None) -> RunFilter:
 
 
 def _having(where: RunFilter, name: str, key: str) -> dict[str, str]:
-    """Among the runs with one tool, those with another too are asked for by a trait, as the name is taken."""
-    if name in _OF_MANY and getattr(where, name) not in (None, key) and where.trait is None:
+    """A trait serves where the parameter cannot: it already names another tool, or would be empty."""
+    if name in _OF_MANY and where.trait is None and (not key or getattr(where, name) not in (None, key)):
         return {"trait": trait(_OF_MANY[name], key)}
     return {name: key}
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from agent_debugger.ingest.bodies import checked
+from agent_debugger.insights.amounts import amount
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.rules import BUDGETS, Breach, CheckReport, Flag, Rule, RuleBook, RuleResult
 from agent_debugger.model.runs import Run, RunFilter
@@ -15,7 +16,6 @@ EXAMPLES = 10
 
 _TEXT_LENGTH = 500
 _HIGHEST_LIMIT = 10**15
-_UNITS = {"step_count": "steps", "llm_calls": "model calls", "tool_calls": "tool calls", "total_tokens": "tokens"}
 
 
 def read_rules(body: Any) -> list[Rule]:
@@ -49,31 +49,29 @@ def breaches_of(run: Run, rule: Rule) -> Iterator[Flag]:
             yield Flag("breach", rule.name, f"It took {amount(figure, value)}, over {amount(figure, limit)}.")
 
 
-def amount(figure: str, value: float) -> str:
-    if figure == "cost_usd":
-        return f"${value:,.2f}" if value >= 1 else f"${value:.3g}"
-    return f"{value / 1000:,.4g} s" if figure == "duration_ms" else f"{value:,.0f} {_UNITS[figure]}"
-
-
 def check(store: Store, where: RunFilter, rules: list[Rule]) -> CheckReport:
+    return CheckReport(
+        runs=store.analytics.count(where),
+        breaching_runs=store.analytics.count(replace(where, breaking=rules)),
+        results=[_result(store, where, rule) for rule in rules],
+    )
+
+
+def _result(store: Store, where: RunFilter, rule: Rule) -> RuleResult:
     count = store.analytics.count
-    results = []
-    for rule in rules:
-        own = replace(where, agent=rule.agent or where.agent)
-        applies = where.agent in (None, own.agent)
-        breaking = replace(where, breaking=[rule])
-        bounded = [figure for budget, figure in BUDGETS.items() if getattr(rule, budget) is not None]
-        result = RuleResult(
-            rule=rule,
-            runs=count(own) if applies else 0,
-            breaches=count(breaking),
-            unknown=max((count(replace(own, lacks=[*own.lacks, each])) for each in bounded if applies), default=0),
-            examples=[],
-        )
-        if result.breaches:
-            result.examples = [_breach(store, run, rule) for run in store.runs.page(breaking, EXAMPLES).runs]
-        results.append(result)
-    return CheckReport(runs=count(where), breaching_runs=count(replace(where, breaking=rules)), results=results)
+    own = replace(where, agent=rule.agent or where.agent)
+    if where.agent not in (None, own.agent):
+        return RuleResult(rule=rule, runs=0, breaches=0, unknown=0, examples=[])
+    breaking = replace(where, breaking=[rule])
+    breaches = count(breaking)
+    bounded = [figure for budget, figure in BUDGETS.items() if getattr(rule, budget) is not None]
+    return RuleResult(
+        rule=rule,
+        runs=count(own),
+        breaches=breaches,
+        unknown=max((count(replace(own, lacks=[*own.lacks, figure])) for figure in bounded), default=0),
+        examples=[_breach(store, run, rule) for run in store.runs.page(breaking, EXAMPLES).runs] if breaches else [],
+    )
 
 
 def _breach(store: Store, run: Run, rule: Rule) -> Breach:

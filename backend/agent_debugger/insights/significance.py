@@ -1,6 +1,6 @@
 """The few tests that insights need. A statistics library would weigh more than the rest of the install."""
 
-from math import exp, lgamma, log, sqrt
+from math import exp, isclose, lgamma, log, sqrt
 from statistics import NormalDist
 
 from agent_debugger.model.proportions import Interval
@@ -54,7 +54,9 @@ def mean_difference_interval(first: Spread, second: Spread) -> Interval | None:
     share = a / (a + b) if a + b else 0.5
     freedom = 1 / (share**2 / (first.runs - 1) + (1 - share) ** 2 / (second.runs - 1))
     t = _Z + (_Z**3 + _Z) / (4 * freedom) + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * freedom**2)
-    return first.mean - second.mean - t * sqrt(a + b), first.mean - second.mean + t * sqrt(a + b)
+    # The means of equal values differ in their last digits when they were summed over different numbers of runs.
+    difference = 0.0 if isclose(first.mean, second.mean) else first.mean - second.mean
+    return difference - t * sqrt(a + b), difference + t * sqrt(a + b)
 
 
 def _log_choose(n: int, k: int) -> float:

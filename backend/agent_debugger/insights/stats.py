@@ -38,13 +38,14 @@ def stats_of(analytics: Analytics, where: RunFilter, group_by: str | None, limit
         groups, count = [total] if total.runs and not offset else [], min(total.runs, 1)
     else:
         groups, count = groups_of(analytics, where, by, limit, offset)
-        for group in groups if by not in ("status", "outcome") else ():
-            group.too_small |= by not in ("user_id", "session_id") and 0 < group.users < min(LEAST_USERS, total.users)
+    # These groups differ in their success by definition.
+    if by not in (None, "status", "outcome"):
+        for group in groups:
+            group.too_small |= _has_few_users(group, by, total)
             group.gap = _gap(group, total, count)
     if by in ("model", "tool"):
-        calls = analytics.calls(
-            where, "model" if by == "model" else "tool", [group.key for group in groups if group.key]
-        )
+        names = [group.key for group in groups if group.key]
+        calls = analytics.calls(where, "model" if by == "model" else "tool", names)
         for group in groups:
             group.calls = calls.get(group.key or "")
     return Stats(
@@ -101,11 +102,18 @@ def leaning_of(low: float, high: float) -> Leaning:
     return "higher" if low > 0 else "lower" if high < 0 else "no evidence"
 
 
+def _has_few_users(group: Group, by: GroupBy | None, total: Group) -> bool:
+    is_cohort = by not in ("user_id", "session_id")
+    return is_cohort and 0 < group.users < min(LEAST_USERS, total.users)
+
+
 def _gap(group: Group, total: Group, groups: int) -> Gap | None:
     """None when there is nobody else. Two groups make one comparison."""
+    # Runs may have arrived since the total was taken.
+    other_successes, other_failures = max(0, total.successes - group.successes), max(0, total.failures - group.failures)
     mine = group.successes, group.successes + group.failures
-    others = max(0, total.successes - mine[0]), total.successes + total.failures - mine[1]
-    if not 0 <= others[0] <= others[1] or not (others[1] and mine[1]):
+    others = other_successes, other_successes + other_failures
+    if not (mine[1] and others[1]):
         return None
     interval = difference_interval(mine, others, 1 - 0.05 / (groups if groups > 2 else 1))
     verdict = "too small" if group.too_small or others[1] < LEAST_RUNS else leaning_of(*interval)

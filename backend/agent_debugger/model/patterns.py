@@ -12,7 +12,7 @@ PatternKind = Literal["failure", "success", "efficiency", "satisfaction"]
 
 @dataclass(slots=True)
 class Side:
-    """`hits` of the `runs` failed, succeeded, or were above the agent's median. `value` is that rate, or a mean."""
+    """`hits` of the `runs` failed, succeeded, or were above a number's split. `value` is that rate, or a mean."""
 
     runs: int
     hits: int

@@ -22,6 +22,7 @@ TraitKind = Literal[
     "argument",
     "magnitude",
     "repeats",
+    "both",
     "before",
     "then",
     "first",
@@ -47,6 +48,7 @@ _PHRASES: dict[str, str] = {
     "argument": "call {} with {} = {}",
     "magnitude": "call {} with {} {}",
     "repeats": "call {} three times or more",
+    "both": "call both {} and {}",
     "before": "call {} before they first call {}",
     "then": "call {} and right after it {}",
     "first": "start with {}",
@@ -68,3 +70,9 @@ def parts_of(written: str) -> list[Any]:
 def phrase_for(written: str) -> str:
     kind, *parts = parts_of(written)
     return _PHRASES[kind].format(*(as_text(part) or '""' for part in parts))
+
+
+def phrase_against(written: str) -> str:
+    """For the runs without it."""
+    phrase = phrase_for(written)
+    return phrase.replace("are", "are not", 1) if phrase.startswith("are ") else f"do not {phrase}"

@@ -1,6 +1,7 @@
 """The patterns among the runs that meet a filter."""
 
 from agent_debugger.debug.nearest import TASK_KEYS
+from agent_debugger.insights.grouping import unsaid_filter
 from agent_debugger.insights.patterns.mining import LEAST_RUNS, Finding, mine
 from agent_debugger.insights.patterns.wording import patterns_of
 from agent_debugger.model.patterns import Pattern, PatternKind, Patterns
@@ -33,6 +34,8 @@ def find_patterns(analytics: Analytics, where: RunFilter, kind: PatternKind | No
         if len(patterns) <= page.stop and _may_be(finding, kind):
             found = sorted(patterns_of(finding, tried), key=lambda pattern: pattern.kind != "failure")
             patterns += [pattern for pattern in found if kind in (None, pattern.kind)]
+    for pattern in patterns:
+        pattern.filter |= unsaid_filter(where)
     return Patterns(
         patterns=patterns[page],
         next_cursor=str(page.stop) if len(patterns) > page.stop else None,

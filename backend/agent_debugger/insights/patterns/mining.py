@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from math import log
 from typing import NamedTuple, get_args
 
-from agent_debugger.debug.nearest import TASK_KEYS
 from agent_debugger.insights.patterns.bits import picked
 from agent_debugger.insights.patterns.measures import Measure, measures_of
 from agent_debugger.insights.significance import Table, log_fisher, z_score
@@ -24,8 +23,9 @@ _HOPELESS_Z = 1.8
 _OWN_Z = 3.0
 # A p-value within this many times the threshold is worth a word when nothing passes it.
 _NEAR_MISS = 4
-_MOST_WEIGHED = 300
+_MOST_WEIGHED = 1000
 _MOST_KEPT = 10
+_MOST_TOGETHER = 4
 _SIMPLEST_FIRST: tuple[str, ...] = get_args(TraitKind)
 # Labels that repeat the outcome would be its best predictor.
 _GIVES_IT_AWAY = re.compile(
@@ -61,7 +61,7 @@ class Yield(NamedTuple):
 
 def mine(populations: list[Population]) -> Yield:
     tests = [each for population in populations for each in _tests(population)]
-    # Traits that hold for just the same runs are one test.
+    # Traits that hold for just the same runs are one test, and share one integer.
     tried = len({(test.measure, id(test.runs)) for test in tests})
     threshold = log(FALSE_FINDINGS / max(tried, 1))
     by_measure = defaultdict(list)
@@ -69,10 +69,10 @@ def mine(populations: list[Population]) -> Yield:
         if abs(z_score(test.table)) > _HOPELESS_Z:
             test.log_p = log_fisher(test.table)
         if test.log_p < threshold:
-            by_measure[test.measure].append(test)
-    near = (test for test in tests if threshold <= test.log_p < threshold + log(_NEAR_MISS))
+            by_measure[test.population.agent, test.measure.sort, test.measure.name].append(test)
+    near = sorted((test for test in tests if threshold <= test.log_p < threshold + log(_NEAR_MISS)), key=_strength)
     findings = [each for found in by_measure.values() for each in _distinct(sorted(found, key=_strength))]
-    return Yield(sorted(findings, key=_strength), tried, min(near, key=_strength, default=None))
+    return Yield(sorted(findings, key=_strength), tried, next(filter(_spans_tasks, near), None))
 
 
 def _tests(population: Population) -> Iterator[Finding]:
@@ -95,7 +95,7 @@ def _is_fair(trait: str) -> bool:
     """A run's own error is left out too. That of a step has a trait of its own."""
     kind, subject, *_ = parts_of(trait)
     if kind in ("metadata", "tag"):
-        return subject not in TASK_KEYS and not _GIVES_IT_AWAY.fullmatch(subject)
+        return not _GIVES_IT_AWAY.fullmatch(subject)
     return bool(kind != "error")
 
 
@@ -111,16 +111,27 @@ def _strength(finding: Finding) -> tuple[float, int, bool, str]:
 def _distinct(findings: list[Finding]) -> list[Finding]:
     kept: list[Finding] = []
     for finding in findings[:_MOST_WEIGHED]:
-        if stronger := next((each for each in kept if _accounts_for(each, finding)), None):
+        if stronger := _explanation(kept, finding):
             stronger.similar.append(finding)
         elif len(kept) < _MOST_KEPT and _spans_tasks(finding):
             kept.append(finding)
     return kept
 
 
-def _accounts_for(stronger: Finding, finding: Finding) -> bool:
-    strata = (finding.measure.table(finding.runs, within) for within in (stronger.runs, ~stronger.runs))
-    return z_score(*strata) * (1 if finding.is_high else -1) < _OWN_Z
+def _explanation(kept: list[Finding], finding: Finding) -> Finding | None:
+    """A stronger finding that accounts for it alone, or the strongest where a few do so together."""
+    if alone := next((each for each in kept if _account_for([each], finding)), None):
+        return alone
+    return kept[0] if len(kept) > 1 and _account_for(kept[:_MOST_TOGETHER], finding) else None
+
+
+def _account_for(stronger: list[Finding], finding: Finding) -> bool:
+    """Whether little is left of it among runs that are alike in the stronger ones' traits."""
+    alike = [finding.measure.known]
+    for each in stronger:
+        alike = [runs & side for runs in alike for side in (each.runs, ~each.runs)]
+    z = z_score(*(finding.measure.table(finding.runs, within) for within in alike))
+    return (z if finding.is_high else -z) < _OWN_Z
 
 
 def _spans_tasks(finding: Finding) -> bool:

@@ -6,14 +6,14 @@ from itertools import islice
 from math import dist, exp, fsum, sqrt
 from sys import float_info
 
+from agent_debugger.insights.amounts import amount
 from agent_debugger.insights.patterns.bits import picked
 from agent_debugger.insights.patterns.mining import Finding
-from agent_debugger.insights.rules import amount
 from agent_debugger.insights.significance import mean_difference_interval
 from agent_debugger.model.patterns import Pattern, PatternKind, Side
 from agent_debugger.model.proportions import Interval, difference_interval
 from agent_debugger.model.stats import Spread
-from agent_debugger.model.traits import parts_of, phrase_for
+from agent_debugger.model.traits import parts_of, phrase_against, phrase_for
 
 EXAMPLES = 5
 
@@ -29,7 +29,7 @@ _VERBS = {
 
 
 def patterns_of(finding: Finding, tried: int) -> Iterator[Pattern]:
-    """Doing without a tool, or being the other of two versions, is a way to fail or succeed too."""
+    """The other runs may make a pattern too: the other of two versions, no such tool, or lacking what succeeds."""
     phrase = phrase_for(finding.trait)
     if finding.measure.sort != "outcome":
         yield from _of_number(finding, tried, phrase)
@@ -38,9 +38,9 @@ def patterns_of(finding: Finding, tried: int) -> Iterator[Pattern]:
     others = finding.measure.known & ~finding.runs
     if opposite := next((each for each in finding.similar if each.runs == others), None):
         yield _of_outcome(opposite, tried, phrase_for(opposite.trait), {"trait": opposite.trait})
-    elif parts_of(finding.trait)[0] == "tool":
+    elif parts_of(finding.trait)[0] == "tool" or not finding.is_high:
         absence = replace(finding, runs=others, table=finding.measure.table(others), similar=[], tasks=None)
-        yield _of_outcome(absence, tried, f"do not {phrase}", {"without_trait": finding.trait})
+        yield _of_outcome(absence, tried, phrase_against(finding.trait), {"without_trait": finding.trait})
 
 
 def _of_outcome(finding: Finding, tried: int, phrase: str, picks: dict[str, str]) -> Pattern:
@@ -57,7 +57,7 @@ def _of_outcome(finding: Finding, tried: int, phrase: str, picks: dict[str, str]
 
 
 def _of_number(finding: Finding, tried: int, phrase: str) -> Iterator[Pattern]:
-    """Nothing where a few extreme runs turn the means against the medians."""
+    """Nothing where a few extreme runs turn the means against the counts."""
     measure, (hits, runs, other_hits, others) = finding.measure, finding.table
     mine, theirs = (_spread(finding, bits & measure.known) for bits in (finding.runs, ~finding.runs))
     sides = Side(runs, hits, mine.mean or 0), Side(others, other_hits, theirs.mean or 0)
@@ -94,7 +94,9 @@ def _pattern(
     population, measure = finding.population, finding.measure
     typical = finding.runs & (measure.high if finding.is_high else measure.known & ~measure.high)
     p_value = max(exp(finding.log_p), float_info.min)
-    alike = (each for each in finding.similar if each.is_high == finding.is_high)
+    alike = dict.fromkeys(each.trait for each in finding.similar if each.is_high == finding.is_high)
+    # A number is split twice, so one trait may be found twice.
+    alike.pop(finding.trait, None)
     return Pattern(
         kind=kind,
         description=description,
@@ -109,5 +111,5 @@ def _pattern(
         adjusted_p_value=p_value * tried,
         tasks=finding.tasks,
         example_run_ids=list(islice(picked(population.run_ids, typical), EXAMPLES)),
-        similar=[f"Runs that {phrase_for(each.trait)}" for each in alike][:_SIMILAR],
+        similar=[f"Runs that {phrase_for(each)}" for each in islice(alike, _SIMILAR)],
     )

@@ -23,10 +23,8 @@ def cut_offs(story: Story) -> Iterator[Finding]:
     found = []
     for call in story.calls:
         if how := _how_it_was_cut(call):
-            matters = call is story.calls[-1] or tool_calls(call.replies)
-            found.append(
-                (call.step.name, suspect("cut_off", call, _FINAL if matters else _MIDWAY, f"The answer {how}"))
-            )
+            score = _FINAL if call is story.calls[-1] or tool_calls(call.replies) else _MIDWAY
+            found.append((call.step.name, suspect("cut_off", call, score, f"The answer {how}")))
     yield from folded(found)
 
 

@@ -40,13 +40,16 @@ def ignored_errors(story: Story) -> Iterator[Finding]:
         worked_at = max((each.call.step.index for each in actions if not each.error), default=-1)
         for action in _never_retried(actions):
             if ended_the_run.isdisjoint((action.call.step.id, action.end.step.id)):
-                start = bisect_right(speakers, action.end.step.index, key=lambda call: call.step.index)
-                later = (
-                    speakers[start : start + _MESSAGES_READ]
-                    + speakers[max(start + _MESSAGES_READ, len(speakers) - 1) :]
-                )
+                later = _read_after(action, speakers)
                 found.append((action.name, _judged(action, later, worked_at > action.end.step.index)))
     yield from folded(found)
+
+
+def _read_after(action: Action, speakers: list[Scene]) -> list[Scene]:
+    """The next few that speak, and the last."""
+    start = bisect_right(speakers, action.end.step.index, key=lambda call: call.step.index)
+    end = start + _MESSAGES_READ
+    return speakers[start:end] + (speakers[-1:] if end < len(speakers) else [])
 
 
 def _never_retried(actions: list[Action]) -> Iterator[Action]:

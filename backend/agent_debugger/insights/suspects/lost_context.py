@@ -54,9 +54,8 @@ def near_limit(story: Story) -> Iterator[Finding]:
         used, window = call.step.input_tokens, call.step.context_window
         if used and window and used >= _NEAR * window:
             reason = f"The context took {used:,} of the model's {window:,} tokens, or {used / window:.0%}"
-            found.append(
-                (None, suspect("context_near_limit", call, 0.5 if used >= _VERY_NEAR * window else 0.3, reason))
-            )
+            score = 0.5 if used >= _VERY_NEAR * window else 0.3
+            found.append((None, suspect("context_near_limit", call, score, reason)))
     yield from folded(found)
 
 

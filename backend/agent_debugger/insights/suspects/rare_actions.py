@@ -48,9 +48,8 @@ def rare_actions(story: Story, analytics: Analytics) -> Iterator[Finding]:
         count, base = counts[trait("then", earlier, name)], min(users.get(earlier, 0), users.get(name, 0))
         if base >= LEAST_RUNS and base > _RARE_SHARE * total and count <= _RARE_SHARE * base:
             reason = f"{name} comes right after {earlier} in {_only(count)} of this agent's {total:,} passing runs"
-            found.append(
-                (None, suspect("rare_action", first_after[earlier, name], _weight(_ORDER, count, base), reason))
-            )
+            score = _weight(_ORDER, count, base)
+            found.append((None, suspect("rare_action", first_after[earlier, name], score, reason)))
     yield from folded(found)
 
 
@@ -61,9 +60,10 @@ def _among_passing(run: Run, traits: list[str], analytics: Analytics) -> tuple[i
     is_one = analytics.count(own)
     if (total := analytics.count(passing) - is_one) < LEAST_RUNS:
         return total, Counter()
-    return total, Counter(analytics.trait_counts(passing, traits)) - Counter(
-        analytics.trait_counts(own, traits) if is_one else {}
-    )
+    counts = Counter(analytics.trait_counts(passing, traits))
+    if is_one:
+        counts -= Counter(analytics.trait_counts(own, traits))
+    return total, counts
 
 
 def _weight(most: float, count: int, total: int) -> float:
