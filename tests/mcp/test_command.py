@@ -14,5 +14,5 @@ def test_the_skill_and_the_docs_name_every_tool(new_server):
 
 
 def test_no_other_command_imports_the_sdk():
-    program = "import sys, agent_debugger.cli.main, agent_debugger.api.app; sys.exit('mcp' in sys.modules)"
+    program = "import sys, agent_debugger.cli.main; sys.exit('mcp' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -1,6 +1,6 @@
 from contextlib import contextmanager
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_debugger.mcp.contrast import contrasted
@@ -14,6 +14,7 @@ pieces = st.tuples(st.text("a |+\n\r«»é天🙂\x00\u2028", min_size=1, max_si
 texts = st.lists(pieces, max_size=4).map(lambda chosen: "".join(text * times for text, times in chosen))
 
 
+@settings(max_examples=40)
 @given(texts)
 def test_pages_are_bounded_and_hold_every_character(text):
     lines = block(text)

@@ -60,8 +60,9 @@ def _folded(steps: list[Json], exactly: bool, size: int) -> Iterator[str]:
         yield from (_line(step, size) for step in steps[at : at + length])
         if times > 1:
             what = "that step" if length == 1 else f"those {length} steps"
+            how = "with the same gist" if exactly else "with any content"
             first, last = steps[at + length]["index"], steps[at + length * times - 1]["index"]
-            yield f"#{first}-{last} {what} {times - 1:,} more times, {'with the same gist' if exactly else 'with any content'}"
+            yield f"#{first}-{last} {what} {times - 1:,} more times, {how}"
         at += length * times
 
 

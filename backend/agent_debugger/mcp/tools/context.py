@@ -38,13 +38,14 @@ class GetContext(OfStep):
             title += f" (the model call before #{asked['index']})"
         if not context["available"] and self.part not in ("tools", "reply"):
             return f"{title}\nNo messages were recorded: {gist(context['reason'] or '', 1500)}"
+        pinned = self.pinned(call)
         if self.message is not None:
             lines = _one_message(context["messages"], self.message)
         elif part := self.part or (self.find and "messages"):
-            lines = _part(context, part)
+            lines, pinned["part"] = _part(context, part), part
         else:
             lines = _overview(context, call)
-        return self.page_of(title, list(lines) or ["There is none."], **self.pinned(call))
+        return self.page_of(title, list(lines) or ["There is none."], **pinned)
 
 
 def _call_before(api: Api, step: Json) -> Json:

@@ -11,7 +11,7 @@ from agent_debugger.mcp.quoting import block, named, preview
 from agent_debugger.mcp.wording import counted, dollars, duration, joined, moment, step_title, text_of, warning_lines
 from agent_debugger.model.json_values import as_text
 
-Part = Literal["input", "output", "error", "stacktrace", "reasoning", "details", "metadata"]
+Part = Literal["input", "output", "error", "stacktrace", "reasoning", "details", "metadata", "all"]
 
 _PREVIEW_BYTES = {"error": 600, "stacktrace": 1200, "input": 1800, "output": 2500, "reasoning": 600, "details": 500}
 _DETAILS = ("confidence", "alternatives", "state", "state_patch", "caused_by", "reads", "changes")
@@ -28,12 +28,13 @@ class GetStep(OfStep):
         step = self.step(api)
         step = step if "input" in step else api.get(f"/api/steps/{step['id']}")
         title, parts = f"{step_title(step)} of run {step['run_id']}", _parts(step)
-        if self.part:
-            lines = ["Not recorded."] if parts[self.part] is None else block(parts[self.part])
-            return self.page_of(f"The {self.part} of {title}", lines, **self.pinned(step))
-        if self.find:
-            return self.page_of(f"All of {title}", _whole(parts), **self.pinned(step))
-        return self.page_of(title, _overview(step, parts), **self.pinned(step))
+        pinned = self.pinned(step)
+        if not (self.part or self.find):
+            return self.page_of(title, _overview(step, parts), **pinned)
+        if self.part is None or self.part == "all":
+            return self.page_of(f"All of {title}", _whole(parts), part="all", **pinned)
+        lines = ["Not recorded."] if parts[self.part] is None else block(parts[self.part])
+        return self.page_of(f"The {self.part} of {title}", lines, **pinned)
 
 
 def _parts(step: Json) -> Json:
