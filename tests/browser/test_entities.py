@@ -40,6 +40,7 @@ def test_the_overview_leads_through_the_graph_to_an_entitys_lineage(page, server
     expect(page.get_by_text("Check each claim of a draft against")).to_be_visible()
     page.get_by_role("link", name="Replay", exact=True).click()
     button(step_pane(page), "Entities").click()
+    page.keyboard.press("Home")
     expect(step_pane(page)).to_contain_text("No entity yet")
 
     button(page, "Next change").click()

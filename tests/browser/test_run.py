@@ -45,7 +45,7 @@ def test_a_running_run_grows_and_its_new_steps_can_be_stepped_to(page, server):
         page.keyboard.press("ArrowRight")
         expect(step_pane(page)).to_contain_text(f"because of {name}")
     server.post(f"/api/ingest/run/{run_id}/fail", {"error": "out of patience"})
-    expect(page.get_by_text("out of patience")).to_be_visible()
+    expect(page.get_by_text("out of patience", exact=True)).to_be_visible()
 
 
 def test_a_long_run_draws_only_the_rows_in_view(page, server):

@@ -18,11 +18,17 @@ export function hasStatus(error: unknown, status: number | null): boolean {
 
 export type Params = Record<string, string | number | null | undefined>;
 
+/** The one parameter that may be given several times. Its values are held as one text, joined by `AND`. */
+export const REPEATED = "lacks";
+export const AND = "\n";
+export const valuesOf = (joined: Params[string]) => (joined ? String(joined).split(AND) : []);
+
 /** The path with its query, which leaves out what is unset or empty. */
 export function withParams(path: string, params: Params): string {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(params)) {
-    if (value != null && value !== "") query.set(name, String(value));
+    if (name === REPEATED) for (const each of valuesOf(value)) query.append(name, each);
+    else if (value != null && value !== "") query.set(name, String(value));
   }
   return query.size ? `${path}?${query}` : path;
 }
@@ -36,7 +42,11 @@ export async function getWithPayloads<Answer>(path: string, signal?: AbortSignal
   return (await parseWithPayloads(await request(path, { signal }))) as Answer;
 }
 
-export async function send<Answer>(method: "POST" | "PATCH" | "DELETE", path: string, body?: object): Promise<Answer> {
+export async function send<Answer>(
+  method: "POST" | "PUT" | "PATCH" | "DELETE",
+  path: string,
+  body?: object,
+): Promise<Answer> {
   const content = body && asContent(body);
   return JSON.parse((await request(path, { method, ...content })) || "null");
 }

@@ -14,6 +14,7 @@ import type {
   NearestPassing,
   Page,
   Run,
+  Answer as Schema,
   ServerInfo,
   SettingsView,
   SignInState,
@@ -59,6 +60,10 @@ export function useRuns(params: Params, everyMs = LIVE_MS) {
 
 export function useFacets() {
   return useQuery({ queryKey: ["facets"], queryFn: () => get<Facets>("/api/facets"), refetchInterval: 2 * LATE_MS });
+}
+
+export function useRules() {
+  return useQuery({ queryKey: ["rules"], queryFn: () => get<Schema<"RuleBook">>("/api/rules") });
 }
 
 export function useIngestHealth() {

@@ -22,6 +22,11 @@ import { SignIn } from "./SignIn";
 const BlamePage = lazy(() => import("../forks/blame/BlamePage"));
 const EditorPage = lazy(() => import("../forks/editor/EditorPage"));
 const ForkPage = lazy(() => import("../forks/result/ForkPage"));
+const StatsPage = lazy(() => import("../insights/stats/StatsPage"));
+const ComparePage = lazy(() => import("../insights/stats/ComparePage"));
+const BatchesPage = lazy(() => import("../insights/batches/BatchesPage"));
+const PatternsPage = lazy(() => import("../insights/patterns/PatternsPage"));
+const RulesPage = lazy(() => import("../insights/rules/RulesPage"));
 
 export function App() {
   const session = useSession();
@@ -44,6 +49,11 @@ export function App() {
               <Route path="/fork" component={EditorPage} />
               <Route path="/forks/:id">{({ id }) => <ForkPage id={id} />}</Route>
               <Route path="/blame" component={BlamePage} />
+              <Route path="/stats" component={StatsPage} />
+              <Route path="/stats/compare" component={ComparePage} />
+              <Route path="/batches" component={BatchesPage} />
+              <Route path="/patterns" component={PatternsPage} />
+              <Route path="/rules" component={RulesPage} />
               <Route path="/side-by-side" component={SideBySidePage} />
               <Route path="/entity" component={EntityPage} />
               <Route path="/recent" component={RecentPage} />

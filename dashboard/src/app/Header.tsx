@@ -10,24 +10,32 @@ import { useKeys } from "../ui/useKeys";
 import { KeyHelp } from "./KeyHelp";
 import { toggleTheme } from "./theme";
 
-const PAGES = { "/": "Runs", "/sessions": "Sessions", "/review": "Review", "/settings": "Settings" };
+const PAGES = {
+  "/": "Runs",
+  "/sessions": "Sessions",
+  "/stats": "Insights",
+  "/review": "Review",
+  "/settings": "Settings",
+};
+const INSIGHTS = /^\/(stats|batches|patterns|rules)/;
 
 export function Header({ canSignOut }: { canSignOut: boolean }) {
   const [path, navigate] = useLocation();
+  const section = INSIGHTS.test(path) ? "/stats" : path;
   const [helping, setHelping] = useState(false);
   // The reload leaves nothing that was read in memory.
   const signOut = useMutation({ mutationFn: () => send("DELETE", "/api/session"), onSuccess: () => location.reload() });
-  useKeys({ "?": () => setHelping(true), t: toggleTheme, g: () => navigate("/") });
+  useKeys({ "?": () => setHelping(true), t: toggleTheme, g: () => navigate("/"), I: () => navigate("/stats") });
 
   return (
     <header className="top">
       <nav aria-label="Main">
         <Link href="/" className="brand">
           <img src={icon} alt="" />
-          Agent Debugger
+          <span className="product">Agent Debugger</span>
         </Link>
         {Object.entries(PAGES).map(([href, name]) => (
-          <Link key={href} href={href} aria-current={path === href ? "page" : undefined}>
+          <Link key={href} href={href} aria-current={section === href ? "page" : undefined}>
             {name}
           </Link>
         ))}

@@ -7,6 +7,7 @@ const KEYS: Record<string, Record<string, string[]>> = {
     "In the search: down, up": ["↓", "↑"],
     "In the search: all results": ["Shift Enter"],
     "Go to the runs": ["g"],
+    "Go to the insights": ["Shift I"],
     "Light or dark": ["t"],
     "These keys": ["?"],
   },
@@ -18,6 +19,7 @@ const KEYS: Record<string, Record<string, string[]>> = {
     "Clear the picks": ["Esc"],
     "Compare with the nearest passing run": ["n"],
     "Filter the list": ["f"],
+    "Download as Parquet": ["s"],
     "In the diff: test the blame": ["b"],
     "In the review: resolve or reopen": ["x"],
   },
@@ -40,6 +42,7 @@ const KEYS: Record<string, Record<string, string[]>> = {
     "First, last step": ["Home", "End"],
     "Fold or unfold a step": ["o"],
     "Next error": ["e"],
+    "Next suspect; list the suspects": ["x", "Shift X"],
     "Show or fold plumbing": ["p"],
     "Previous, next model call": ["[", "]"],
     "Chart tokens or the window": ["w"],
@@ -61,6 +64,15 @@ const KEYS: Record<string, Record<string, string[]>> = {
     "Copy as a request": ["r"],
     "Fork from it": ["Shift F"],
   },
+  Insights: {
+    "Statistics, batches, patterns, rules": ["1", "2", "3", "4"],
+    "List these runs": ["r"],
+    "Group by": ["b"],
+    "Pick a group; compare two": ["x", "c"],
+    "Swap A and B": ["w"],
+    "In a chart: a point, a line": ["← →", "↑ ↓"],
+    "New rule; edit a rule": ["n", "e"],
+  },
   "A fork": {
     "Start the fork, or supply a result": ["Ctrl Enter"],
     "Fork again": ["Shift F"],
@@ -69,7 +81,8 @@ const KEYS: Record<string, Record<string, string[]>> = {
 };
 
 /** An exported recording has no lists, and cannot search, compare or write. */
-const NEEDS_A_SERVER = /search|compare|picks|filter|review|export|bookmark|phrase|request|fork|test/i;
+const NEEDS_A_SERVER =
+  /search|compare|picks|filter|review|export|bookmark|phrase|request|fork|test|insights|parquet|suspect/i;
 const isOffered = ([action]: [string, unknown]) => !(IS_RECORDING && NEEDS_A_SERVER.test(action));
 
 export function KeyHelp({ onClose }: { onClose: () => void }) {

@@ -14,6 +14,9 @@ import { usePlayer } from "../player/usePlayer";
 import { IS_RECORDING } from "../share/recording";
 import { AfterPayload } from "../step/AfterPayload";
 import { StepPane } from "../step/StepPane";
+import { SuspectList } from "../suspects/SuspectList";
+import { useOpeningSuspect } from "../suspects/useOpeningSuspect";
+import { ShownSuspects } from "../suspects/useSuspects";
 import { CrashGuard } from "../ui/CrashGuard";
 import { count } from "../ui/format";
 import { runLink } from "../ui/links";
@@ -51,7 +54,12 @@ export function Debugger({ timeline, steps }: { timeline: Timeline; steps: Step[
   // What the agent is doing, or was when it died. It is chosen once, so that the page stays put as the run goes on.
   const [unfinishedId] = useState(() => playable.findLast((step) => step.status === "running")?.id);
   const firstOfFork = useMemo(() => real.find(({ origin }) => origin && origin !== "recorded"), [real]);
-  const opening = firstOfFork ?? downfall ?? failures[0] ?? byId.get(unfinishedId ?? "") ?? playable[0];
+  const [first] = timeline.runs;
+  const hasSuspects = timeline.kind === "run" && !IS_RECORDING;
+  const failedQuietly = (first.status === "failed" || first.outcome === "failure") && failures.length === 0;
+  const suspicion = useOpeningSuspect(first, hasSuspects && failedQuietly && !selectedId && !firstOfFork);
+  const suspected = byId.get(suspicion.stepId ?? "");
+  const opening = firstOfFork ?? suspected ?? downfall ?? failures[0] ?? byId.get(unfinishedId ?? "") ?? playable[0];
   const selected = byId.get(selectedId ?? "") ?? opening;
 
   // Plumbing that a link or an error leads to is shown even while the rest is folded.
@@ -83,70 +91,77 @@ export function Debugger({ timeline, steps }: { timeline: Timeline; steps: Step[
     "]": () => goTo(steps.find((step) => isCall(step) && step.index > here)),
   });
 
-  if (!selected) return null;
+  if (!selected || suspicion.isAwaited) return null;
   const run = runOf(timeline, selected);
   return (
     <ShownTimeline value={timeline}>
-      {/* biome-ignore lint/a11y/noStaticElementInteractions: it only notices that someone has begun to write */}
-      <div className="panes" onFocus={(event) => event.target.matches("textarea") && player.release()}>
-        <section className="steps" aria-label="Steps">
-          <div className="pane-bar row">
-            <h2 className="eyebrow grow">Steps</h2>
-            <Tabs label="Perspective" tabs={PERSPECTIVES} value={perspective} onChange={setPerspective} />
-            {failures.length > 0 && (
-              <button
-                type="button"
-                className="button quiet small danger"
-                title="Go to the next error (e)"
-                onClick={nextError}
-              >
-                {failures.length === 1 ? "Go to the error" : `Next of ${count(failures.length)} errors`}
-              </button>
+      <ShownSuspects value={hasSuspects ? suspicion.suspects : undefined}>
+        {/* biome-ignore lint/a11y/noStaticElementInteractions: it only notices that someone has begun to write */}
+        <div className="panes" onFocus={(event) => event.target.matches("textarea") && player.release()}>
+          <section className="steps" aria-label="Steps">
+            <div className="pane-bar row">
+              <h2 className="eyebrow grow">Steps</h2>
+              <Tabs label="Perspective" tabs={PERSPECTIVES} value={perspective} onChange={setPerspective} />
+              {failures.length > 0 && (
+                <button
+                  type="button"
+                  className="button quiet small danger"
+                  title="Go to the next error (e)"
+                  onClick={nextError}
+                >
+                  {failures.length === 1 ? "Go to the error" : `Next of ${count(failures.length)} errors`}
+                </button>
+              )}
+              {real.length > 0 && real.length < steps.length && (
+                <label className="check" title="Framework spans, wrappers and duplicates (p)">
+                  <input type="checkbox" checked={showsPlumbing} onChange={togglePlumbing} />
+                  Plumbing ({count(steps.length - real.length)})
+                </label>
+              )}
+            </div>
+            <CrashGuard key={perspective}>
+              {perspective === "" ? (
+                <StepTree
+                  shown={shown}
+                  byId={byId}
+                  runs={timeline.kind === "session" ? timeline.runs : undefined}
+                  selected={selected}
+                  breakpoints={breakpoints}
+                  onSelect={goTo}
+                  onBreakpoint={toggleBreakpoint}
+                />
+              ) : (
+                <div className="steps-view">
+                  <AfterPayload run={run} step={selected}>
+                    {perspective === "narration" ? (
+                      <NarrationView timeline={timeline} steps={shown} selected={selected} onSelect={goTo} />
+                    ) : (
+                      <Perspective
+                        of={perspective}
+                        timeline={timeline}
+                        steps={steps}
+                        shown={shown}
+                        byId={byId}
+                        selected={selected}
+                        onSelect={goTo}
+                      />
+                    )}
+                  </AfterPayload>
+                </div>
+              )}
+            </CrashGuard>
+            {hasSuspects && (
+              <AfterPayload run={run} step={selected}>
+                <SuspectList run={run} selected={selected} onSelect={(id) => goTo(byId.get(id))} />
+              </AfterPayload>
             )}
-            {real.length > 0 && real.length < steps.length && (
-              <label className="check" title="Framework spans, wrappers and duplicates (p)">
-                <input type="checkbox" checked={showsPlumbing} onChange={togglePlumbing} />
-                Plumbing ({count(steps.length - real.length)})
-              </label>
+            {(perspective === "" || perspective === "system") && (
+              <TokenChart steps={steps} selected={selected} onSelect={goTo} />
             )}
-          </div>
-          <CrashGuard key={perspective}>
-            {perspective === "" ? (
-              <StepTree
-                shown={shown}
-                byId={byId}
-                runs={timeline.kind === "session" ? timeline.runs : undefined}
-                selected={selected}
-                breakpoints={breakpoints}
-                onSelect={goTo}
-                onBreakpoint={toggleBreakpoint}
-              />
-            ) : (
-              <div className="steps-view">
-                <AfterPayload run={run} step={selected}>
-                  {perspective === "narration" ? (
-                    <NarrationView timeline={timeline} steps={shown} selected={selected} onSelect={goTo} />
-                  ) : (
-                    <Perspective
-                      of={perspective}
-                      timeline={timeline}
-                      steps={steps}
-                      shown={shown}
-                      byId={byId}
-                      selected={selected}
-                      onSelect={goTo}
-                    />
-                  )}
-                </AfterPayload>
-              </div>
-            )}
-          </CrashGuard>
-          {(perspective === "" || perspective === "system") && (
-            <TokenChart steps={steps} selected={selected} onSelect={goTo} />
-          )}
-        </section>
-        <StepPane timeline={timeline} run={run} step={selected} />
-      </div>
+          </section>
+          <StepPane timeline={timeline} run={run} step={selected} />
+        </div>
+      </ShownSuspects>
       <Caption timeline={timeline} selected={selected} />
       {!IS_RECORDING && <TraceSelection />}
       <PlayerBar

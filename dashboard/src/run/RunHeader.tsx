@@ -4,6 +4,7 @@ import { timelineOf } from "../api/timeline";
 import type { Run } from "../api/types";
 import { ForksButton, SampleBanner, StandInButton } from "../forks/Branches";
 import { ReviewButtons } from "../review/ReviewButtons";
+import { RunFlags } from "../runs/Flags";
 import { ExportButton } from "../share/ExportButton";
 import { IS_RECORDING } from "../share/recording";
 import { Mishaps, Status } from "../ui/Badges";
@@ -59,6 +60,7 @@ export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error
         {!IS_RECORDING && <Outcome run={run} />}
       </div>
       {!IS_RECORDING && <SampleBanner run={run} />}
+      {!IS_RECORDING && <RunFlags run={run} />}
       <RunWarnings run={run} />
       <Stale error={staleBecause} />
       <Levels timeline={timeline}>

@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import type { Step } from "../api/types";
 import { ForkMark, OriginTag } from "../forks/Marks";
 import { StepMarks } from "../review/StepMarks";
+import { SuspectMark } from "../suspects/Marks";
 import { StepIcon } from "../ui/Badges";
 import { duration, oneLine, shortCount } from "../ui/format";
 import { Icon } from "../ui/Icon";
@@ -99,6 +100,7 @@ export const StepRow = memo(function StepRow({
               <Icon name="warning" />
             </span>
           )}
+          <SuspectMark step={step} />
           <OriginTag step={step} />
           {step.type === "llm_call" && <ForkMark step={step} />}
           <StepMarks step={step} />

@@ -45,7 +45,10 @@ export function StepTree({ shown, byId, runs, selected, breakpoints, onSelect, o
     scrollPaddingStart: 2 * ROW_HEIGHT,
     scrollPaddingEnd: 2 * ROW_HEIGHT,
   });
-  useEffect(() => list.scrollToIndex(position), [list, position]);
+  // The suspects arrive later, and take their room from the tree.
+  const height = list.scrollRect?.height;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new height may have hidden the selected row
+  useEffect(() => list.scrollToIndex(position), [list, position, height]);
   useEffect(() => {
     if (document.activeElement === document.body) scroller.current?.focus();
   }, []);

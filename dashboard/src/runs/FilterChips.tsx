@@ -1,8 +1,9 @@
-import { moment, oneLine } from "../ui/format";
+import { oneLine } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { setParams, useParams } from "../ui/useParams";
 import "./chips.css";
-import { FILTER_NAMES, METADATA, NOT_FILTERS } from "./filterNames";
+import { NOT_FILTERS } from "./filterNames";
+import { described } from "./wording";
 
 /** Every filter in the address that has no control of its own in view. */
 export function FilterChips({ except }: { except: string[] }) {
@@ -12,7 +13,9 @@ export function FilterChips({ except }: { except: string[] }) {
     <ul className="row wrap" aria-label="Filters">
       {filters.map(([name, value = ""]) => (
         <li key={name} className="chip">
-          <span className="clip">{oneLine(described(name, value))}</span>
+          <span className="clip" title={oneLine(described(name, value))}>
+            {oneLine(described(name, value))}
+          </span>
           <button
             type="button"
             aria-label={`Remove ${oneLine(described(name, value))}`}
@@ -24,13 +27,4 @@ export function FilterChips({ except }: { except: string[] }) {
       ))}
     </ul>
   );
-}
-
-function described(name: string, value: string): string {
-  if (name === "all" && value === "true") return "Traces with no agent too";
-  if (name === "problems" && value === "true") return "Problems only";
-  if (name === "forks" && value === "true") return "Forks only";
-  if (name.startsWith(METADATA)) return `${name.slice(METADATA.length)}: ${value}`;
-  const isTime = (name === "since" || name === "until") && !Number.isNaN(Date.parse(value));
-  return `${Object.hasOwn(FILTER_NAMES, name) ? FILTER_NAMES[name] : name}: ${isTime ? moment(value) : value}`;
 }

@@ -9,7 +9,7 @@ import { RecentLink } from "../ui/RecentLink";
 import { useKeys } from "../ui/useKeys";
 import { setParams, useParams } from "../ui/useParams";
 import { FilterChips } from "./FilterChips";
-import { NOT_FILTERS } from "./filterNames";
+import { filtersIn } from "./filterNames";
 import { MoreFilters } from "./MoreFilters";
 
 const RANGES: [string, string][] = [
@@ -19,17 +19,20 @@ const RANGES: [string, string][] = [
   ["7d", "Last 7 days"],
   ["30d", "Last 30 days"],
 ];
+const WHICH = { "": {}, problems: { problems: "true" }, flagged: { flagged: "any" } };
 const CUSTOM = "custom";
 
-/** `children` are the controls of `ownFilters`, which then need no chips. */
-type Props = { title: string; ownFilters?: string[]; children?: ReactNode };
+/** `children` are the controls of `ownFilters`, which then need no chips. `choices` in the address are no filters. */
+type Props = { title: string; ownFilters?: string[]; choices?: string[]; actions?: ReactNode; children?: ReactNode };
 
-export function RunFilters({ title, ownFilters = [], children }: Props) {
+export function RunFilters({ title, ownFilters = [], choices = [], actions, children }: Props) {
   const [path] = useLocation();
   const params = useParams();
   const text = useRef<HTMLInputElement>(null);
   const [showsMore, setShowsMore] = useState(false);
   const agents = useFacets().data?.agent ?? [];
+  const filters = filtersIn(params, choices);
+  const cleared = Object.fromEntries(Object.keys(filters).map((name) => [name, null]));
   useKeys({ f: () => text.current?.select() });
 
   return (
@@ -40,10 +43,11 @@ export function RunFilters({ title, ownFilters = [], children }: Props) {
           label="Which runs"
           options={[
             ["", "All"],
-            ["true", "Problems"],
+            ["problems", "Problems"],
+            ["flagged", "Flagged"],
           ]}
-          value={params.problems === "true" ? "true" : ""}
-          onChange={(problems) => setParams({ problems, cursor: null })}
+          value={params.problems === "true" ? "problems" : params.flagged || params.rule ? "flagged" : ""}
+          onChange={(which) => setParams({ problems: null, flagged: null, rule: null, cursor: null, ...WHICH[which] })}
         />
         <TextFilter
           ref={text}
@@ -64,13 +68,14 @@ export function RunFilters({ title, ownFilters = [], children }: Props) {
         <button type="button" className="button" onClick={() => setShowsMore(true)}>
           More filters
         </button>
-        <FilterChips except={["q", "status", "agent", "problems", "last", ...ownFilters]} />
-        {Object.keys(params).some((name) => !NOT_FILTERS.includes(name)) && (
-          <Link className="button quiet" href={withParams(path, { sort: params.sort, order: params.order })}>
+        <FilterChips except={["q", "status", "agent", "problems", "last", ...ownFilters, ...choices]} />
+        {Object.keys(filters).length > 0 && (
+          <Link className="button quiet" href={withParams(path, { ...params, ...cleared, cursor: null })}>
             Clear filters
           </Link>
         )}
-        <RecentLink agent={params.agent} />
+        {choices.length === 0 && <RecentLink agent={params.agent} />}
+        {actions}
       </div>
       {showsMore && <MoreFilters onClose={() => setShowsMore(false)} />}
     </>

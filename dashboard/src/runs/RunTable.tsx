@@ -2,12 +2,14 @@ import { Link } from "wouter";
 import type { Run } from "../api/types";
 import { Ago } from "../ui/Ago";
 import { Mishaps, Status } from "../ui/Badges";
+import { pressInFocusedRow } from "../ui/focusRow";
 import { hadTrouble, oneLine, runTitle, shortId } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { nearestDiffLink, runLink } from "../ui/links";
 import { useKeys } from "../ui/useKeys";
 import { useParams } from "../ui/useParams";
 import { type Column, columnsFor } from "./columns";
+import { FlagTags } from "./Flags";
 import { RunLabels } from "./RunLabels";
 import { RunStory } from "./RunStory";
 import { SortHeader } from "./SortHeader";
@@ -50,10 +52,6 @@ export function RunTable({ runs, picked, onPick }: Props) {
   );
 }
 
-function pressInFocusedRow(selector: string): void {
-  document.activeElement?.closest("tr")?.querySelector<HTMLElement>(selector)?.click();
-}
-
 type RowProps = { run: Run; columns: Column[]; isPicked: boolean; onPick: (run: Run) => void };
 
 function RunRow({ run, columns, isPicked, onPick }: RowProps) {
@@ -69,6 +67,7 @@ function RunRow({ run, columns, isPicked, onPick }: RowProps) {
         <div className="state-lines">
           <Status status={run.status} />
           <Mishaps run={run} />
+          <FlagTags run={run} />
         </div>
       </td>
       <td>

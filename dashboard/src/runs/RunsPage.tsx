@@ -1,29 +1,33 @@
 import "./runs.css";
 import { useState } from "react";
+import { Link } from "wouter";
 import { useRuns } from "../api/queries";
 import type { Run } from "../api/types";
 import { Welcome } from "../connect/Welcome";
 import { Stale } from "../ui/Callout";
 import { ROW_KEYS } from "../ui/focusRow";
+import { Icon } from "../ui/Icon";
+import { statsLink } from "../ui/links";
 import { Pager } from "../ui/Pager";
 import { Empty, Pending } from "../ui/States";
 import { useKeys } from "../ui/useKeys";
 import { setParams, useParams } from "../ui/useParams";
 import { useTitle } from "../ui/useTitle";
+import { filtersIn, forApi, WITH_FORKS } from "./filterNames";
+import { ParquetButton } from "./ParquetButton";
 import { PickedBar } from "./PickedBar";
 import { RunFilters } from "./RunFilters";
 import { RunTable } from "./RunTable";
 
 const PAGE_SIZE = 50;
-/** The API lists forks unless told not to, and this page only when asked. */
-const WITH_FORKS = "too";
-const NO_FORKS = { forks: null, fork_id: null, forked_from: null, cursor: null };
+const NO_FORKS = { forks: null, include_forks: null, fork_id: null, forked_from: null, cursor: null };
 
 /** The address's query is the API's, so any filter of `GET /api/runs` works in a link. */
 export function RunsPage() {
   const params = useParams();
-  const forks = params.forks ?? (params.fork_id || params.forked_from ? WITH_FORKS : "false");
-  const page = useRuns({ limit: PAGE_SIZE, ...params, forks: forks === WITH_FORKS ? null : forks });
+  const asked = forApi(params);
+  const { forks } = asked;
+  const page = useRuns({ limit: PAGE_SIZE, ...asked });
   const [picked, setPicked] = useState<Run[]>([]);
   useTitle("Runs");
   useKeys(ROW_KEYS);
@@ -46,7 +50,22 @@ export function RunsPage() {
   }
   return (
     <div className="page">
-      <RunFilters title="Runs" ownFilters={forks === "true" ? [] : ["forks"]}>
+      <RunFilters
+        title="Runs"
+        ownFilters={forks === "true" ? [] : ["forks"]}
+        actions={
+          <div className="row push list-actions">
+            <Link
+              className="button quiet"
+              href={statsLink(filtersIn(params))}
+              title="Of the runs that meet these filters"
+            >
+              <Icon name="chart" /> Statistics
+            </Link>
+            <ParquetButton filters={params} />
+          </div>
+        }
+      >
         <label className="check" title="The samples of forks are runs too">
           <input
             type="checkbox"

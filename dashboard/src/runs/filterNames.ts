@@ -1,3 +1,5 @@
+import type { Params } from "../api/client";
+
 /** The filters of `GET /api/runs` that take any text, by the names that people know them by. */
 export const TEXT_FILTERS = {
   model: "Model",
@@ -11,7 +13,7 @@ export const TEXT_FILTERS = {
   user_id: "User",
 };
 
-export const FILTER_NAMES: Record<string, string> = {
+const NAMES: Record<string, string> = {
   ...TEXT_FILTERS,
   agent: "Agent",
   outcome: "Outcome",
@@ -21,9 +23,31 @@ export const FILTER_NAMES: Record<string, string> = {
   since: "From",
   until: "Until",
   last: "Last",
+  day: "Day",
+  hour: "Hour",
 };
 
 export const METADATA = "metadata.";
 
 /** In the address, but they leave no run out. */
 export const NOT_FILTERS = ["sort", "order", "cursor", "limit"];
+
+/** The API lists forks unless told not to, and the dashboard only when asked. */
+export const WITH_FORKS = "too";
+
+/** Of a filter, or of something to group by. */
+export function nameOf(name: string): string {
+  if (name.startsWith(METADATA)) return name.slice(METADATA.length);
+  return (Object.hasOwn(NAMES, name) && NAMES[name]) || name;
+}
+
+/** `choices` are the page's own parameters. */
+export function filtersIn(params: Params, choices: string[] = []): Params {
+  return Object.fromEntries(Object.entries(params).filter(([name]) => ![...NOT_FILTERS, ...choices].includes(name)));
+}
+
+export function forApi({ include_forks, ...params }: Params): Params {
+  const isAboutForks = params.fork_id || params.forked_from || include_forks === "true";
+  const forks = params.forks ?? (isAboutForks ? WITH_FORKS : "false");
+  return { ...params, forks: forks === WITH_FORKS ? null : forks };
+}

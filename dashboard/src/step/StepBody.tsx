@@ -14,6 +14,7 @@ import { Sought } from "../payload/sought";
 import { ValueCard } from "../payload/ValueCard";
 import { Notes } from "../review/Notes";
 import { StateView } from "../state/StateView";
+import { Suspicions } from "../suspects/Marks";
 import { Callout, Warnings } from "../ui/Callout";
 import { CrashGuard } from "../ui/CrashGuard";
 import { Figures, tokenFigures } from "../ui/Figures";
@@ -63,6 +64,7 @@ export function StepBody({ timeline, run, step, view }: Props) {
             <LongText text={step.error ?? "This step failed, and gave no message."} limit={600} />
           </Callout>
         )}
+        {view === "" && <Suspicions step={step} />}
         {step.inferred && isAsRecorded && (
           <Callout tone="info">This call has no span of its own. It is inferred from the messages.</Callout>
         )}

@@ -6,3 +6,7 @@ export function focusRow(by: 1 | -1): void {
 }
 
 export const ROW_KEYS = { j: () => focusRow(1), k: () => focusRow(-1) };
+
+export function pressInFocusedRow(selector: string): void {
+  document.activeElement?.closest("tr, li")?.querySelector<HTMLElement>(selector)?.click();
+}

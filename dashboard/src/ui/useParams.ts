@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import { navigate, useLocationProperty } from "wouter/use-browser-location";
-import { type Params, withParams } from "../api/client";
+import { AND, type Params, REPEATED, withParams } from "../api/client";
 import { hashPath, hashSearch, navigateInHash } from "../share/hashAddress";
 import { IS_RECORDING } from "../share/recording";
 
@@ -20,5 +20,7 @@ export function setParams(changes: Params, { replace = true } = {}): void {
 }
 
 function parse(search: string): Record<string, string> {
-  return Object.fromEntries(new URLSearchParams(search));
+  const query = new URLSearchParams(search);
+  if (query.has(REPEATED)) query.set(REPEATED, query.getAll(REPEATED).join(AND));
+  return Object.fromEntries(query);
 }

@@ -46,13 +46,16 @@ function passedSoFar({ samples, arms, status }: Fork): string {
   const own = samples.filter(({ arm }) => !arms[arm]?.is_control);
   const passed = own.filter((sample) => sample.passed).length;
   const isOpen = status === "running" || status === "needs_tool_result";
-  return `${passed} of ${own.length} passed${isOpen ? " so far" : ""}`;
+  const judged = own.filter((sample) => sample.passed !== null).length;
+  if (judged === 0) return isOpen ? "No sample has been judged yet" : "No sample could be judged";
+  return `${passed} of ${judged} passed${isOpen ? " so far" : ""}`;
 }
 
 function caveatOf({ effect, arms, status }: Fork): string | null {
   if (!arms.some((arm) => arm.is_control)) return "Without controls, this does not show that the edit is the reason.";
   if (status === "needs_tool_result") return "The effect is given once no sample waits for a result.";
   if (!effect) return "The effect is given at the end, since stopping at a good moment would bias it.";
+  if (status === "cancelled") return "This counts only the samples that ended first, which may not be typical.";
   const isOpen = effect.verdict === "no evidence";
   return isOpen ? "The interval includes zero, so chance could explain this. More samples narrow it." : null;
 }

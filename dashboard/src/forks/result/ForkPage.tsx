@@ -97,7 +97,7 @@ function LoadedFork({ fork, staleBecause }: { fork: Fork; staleBecause: Error | 
         <>
           {status !== "failed" && <EffectPanel fork={fork} />}
           <Edits fork={fork} />
-          {comparison && answered && <Beside fork={fork} comparison={comparison} />}
+          {comparison && answered && status !== "running" && <Beside fork={fork} comparison={comparison} />}
           {comparison && sample && status !== "running" && (
             <FirstDivergence parent={comparison.parent} sample={sample} />
           )}

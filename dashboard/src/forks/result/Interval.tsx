@@ -1,4 +1,5 @@
 import { count } from "../../ui/format";
+import { IntervalBar } from "../../ui/IntervalBar";
 import type { Effect } from "../queries";
 import { VERDICT_TONES } from "../Standing";
 
@@ -6,7 +7,6 @@ const signed = new Intl.NumberFormat("en", { signDisplay: "exceptZero", maximumF
 const level = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 2 });
 
 const points = (share: number) => signed.format(100 * share).replace("-", "−");
-const along = (share: number) => `${50 + 50 * share}%`;
 
 export const passes = ({ passed, judged, unjudged }: Effect["edited"]) =>
   `${count(passed)} of ${count(judged)}${unjudged ? `, ${count(unjudged)} not judged` : ""}`;
@@ -17,11 +17,8 @@ export function Interval({ effect: { difference, interval, confidence, verdict }
   const range = `${level.format(confidence)} interval ${points(low)} to ${points(high)}`;
   const words = difference === null ? "Too few samples were judged" : `${points(difference)} points, ${range}`;
   return (
-    <div className={`interval ${VERDICT_TONES[verdict]}`}>
-      <div className="scale" aria-hidden>
-        <i style={{ left: along(low), right: along(-high) }} />
-        {difference !== null && <b style={{ left: along(difference) }} />}
-      </div>
+    <div className="interval">
+      <IntervalBar value={difference} interval={interval} tone={VERDICT_TONES[verdict]} />
       <div className="row muted">
         <span aria-hidden>worse</span>
         <span className="grow">{words}</span>

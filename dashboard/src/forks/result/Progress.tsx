@@ -3,7 +3,9 @@ import { Figures } from "../../ui/Figures";
 import { cost, count, moment } from "../../ui/format";
 import type { Fork } from "../queries";
 
-export function Progress({ fork: { progress, estimate, status, created_at } }: { fork: Fork }) {
+export function Progress({ fork }: { fork: Fork }) {
+  const { progress, estimate, status, created_at } = fork;
+  const cancelled = fork.samples.filter((sample) => sample.status === "cancelled").length;
   const { samples, finished, model_calls, spent_usd, spent_is_estimated, retry_at } = progress;
   const spent = `${spent_is_estimated ? "about " : ""}${cost(spent_usd ?? 0)} of at most ${cost(estimate.max_cost_usd)}`;
   return (
@@ -11,7 +13,8 @@ export function Progress({ fork: { progress, estimate, status, created_at } }: {
       <Figures
         figures={{
           Started: moment(created_at),
-          "Samples ended": `${count(finished)} of ${count(samples)}`,
+          "Samples ended": `${count(finished - cancelled)} of ${count(samples)}`,
+          "Called off": cancelled > 0 ? count(cancelled) : undefined,
           "Live model calls": count(model_calls),
           Spent: spent_usd === null && estimate.cost_usd === null ? "unknown: the model has no price" : spent,
           Estimated: estimate.cost_usd === null ? undefined : cost(estimate.cost_usd),
