@@ -25,6 +25,7 @@ _SWITCHES = {
     "problems": ("--problems", ""),
     "all": ("--all-traces", ""),
 }
+_GROUPINGS = {"prompt": "prompt_version", "user": "user_id", "session": "session_id"}
 
 
 def filters_of(api: Api, flags: Flags) -> Json:
@@ -45,6 +46,11 @@ def filters_of(api: Api, flags: Flags) -> Json:
     rest = {"passed": flags.get("passed"), "forks": flags.get("forks"), "lacks": list(flags.get("lacks") or ()) or None}
     rest |= {"problems": flags.get("problems") or None, "all": flags.get("all_traces") or None}
     return where | without_none(rest)
+
+
+def grouping_of(flags: Flags) -> Json:
+    """By the API's own name, which the dashboard's links need."""
+    return {"group_by": _GROUPINGS.get(flags["by"], flags["by"])}
 
 
 def only(run: Json) -> Json:

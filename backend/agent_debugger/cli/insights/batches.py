@@ -2,7 +2,7 @@
 
 from agent_debugger.cli.api import Json, with_query
 from agent_debugger.cli.figures import counted
-from agent_debugger.cli.filters import filters_of
+from agent_debugger.cli.filters import filters_of, grouping_of
 from agent_debugger.cli.insights.comparison import show_sides
 from agent_debugger.cli.layout import UNKNOWN
 from agent_debugger.cli.output import Output
@@ -18,7 +18,7 @@ _OTHERS |= {"only_a": "Only in A", "only_b": "Only in B"}
 
 def run_batches(flags: Flags) -> None:
     with session(flags) as (api, out):
-        query = filters_of(api, flags) | {"group_by": flags["by"]}
+        query = filters_of(api, flags) | grouping_of(flags)
         query |= {name: flags[name] for name in ("a", "b", "task_key", "change")}
         found = api.first("/api/batches", "tasks", flags["limit"], query)
         page = with_query("/batches", query | {side: found[side]["key"] for side in "ab"})

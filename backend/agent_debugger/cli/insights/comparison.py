@@ -2,7 +2,7 @@
 
 from agent_debugger.cli.api import Json, with_query
 from agent_debugger.cli.figures import counted
-from agent_debugger.cli.filters import filters_of
+from agent_debugger.cli.filters import filters_of, grouping_of
 from agent_debugger.cli.insights.measures import amount, difference, interval
 from agent_debugger.cli.insights.stats import success_text
 from agent_debugger.cli.output import Output
@@ -23,9 +23,9 @@ _NAMES = {
 
 def run_comparison(flags: Flags) -> None:
     with session(flags) as (api, out):
-        query = filters_of(api, flags) | {"group_by": flags["by"]}
+        query = filters_of(api, flags) | grouping_of(flags)
         found = api.get("/api/stats/compare", **query, a=flags["a"], b=flags["b"])
-        page = with_query("/stats", query | {side: found[side]["key"] for side in "ab"})
+        page = with_query("/stats/compare", query | {side: found[side]["key"] for side in "ab"})
         if out.as_json:
             answer_in_json(api, out, found, page)
             return

@@ -26,7 +26,7 @@ def run_errors(flags: Flags) -> None:
         out.say("")
         if any(group["is_apparent"] for group in groups):
             out.paragraph("One with ~ is a tool's result that only reads like an error, which is a heuristic.")
-        out.say("The first one's runs: " + listing_command({"forks": False} | where | groups[0]["filter"], flags))
+        out.say("The first one's runs: " + listing_command(where | groups[0]["filter"], flags))
         tell_link(api, out, page)
 
 

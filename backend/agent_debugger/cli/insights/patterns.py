@@ -29,7 +29,7 @@ def run_patterns(flags: Flags) -> None:
         tell_assumed(out, found["assumed_successes"])
         for pattern in found["patterns"]:
             _show_pattern(out, pattern)
-            out.say(_INDENT + listing_command({"forks": False} | where | pattern["filter"], flags))
+            out.say(_INDENT + listing_command(where | pattern["filter"], flags))
         tell_if_more(out, found)
         tell_warnings(out, found)
         tell_link(api, out, page)

@@ -3,6 +3,8 @@
 from agent_debugger.cli.api import Json, without_none
 from agent_debugger.cli.figures import counted
 from agent_debugger.cli.insights.rule_files import read_rule_file
+from agent_debugger.cli.plain_text import Toned
+from agent_debugger.cli.reading.labels import tell_link
 from agent_debugger.cli.session import Flags, session
 
 
@@ -18,11 +20,12 @@ def run_rules(flags: Flags) -> None:
             out.say(f"Saved {counted(len(rules), 'rule')}, in place of any before.")
         elif not rules:
             out.note("There are no rules. `agent-debugger rules --set FILE` saves some.")
-        if rules:
-            rows = ((rule["name"], rule.get("agent", "(any)"), _demands(rule)) for rule in rules)
-            out.table(("Rule", "Agent", "Demands"), rows, wraps="Demands")
+        for rule in rules:
+            out.paragraph(Toned(rule["name"], "bold"))
+            out.paragraph(_demands(rule), "  ")
+        tell_link(api, out, "/rules")
 
 
 def _demands(rule: Json) -> str:
-    parts = {name: value for name, value in rule.items() if name not in ("name", "agent")}
+    parts = {name: value for name, value in rule.items() if name != "name"}
     return ", ".join(f"{name}={value if isinstance(value, str) else f'{value:.15g}'}" for name, value in parts.items())

@@ -2,7 +2,7 @@
 
 from agent_debugger.cli.api import Json, with_query
 from agent_debugger.cli.figures import counted, dollars, duration, number, percent, plain, points
-from agent_debugger.cli.filters import filters_of
+from agent_debugger.cli.filters import filters_of, grouping_of
 from agent_debugger.cli.layout import UNKNOWN
 from agent_debugger.cli.output import Output
 from agent_debugger.cli.plain_text import Toned
@@ -15,7 +15,7 @@ _OPTIONAL = ("Confidence", "Cache hits", "Call p50", "p95", "Tool errors", "Toke
 
 def run_stats(flags: Flags) -> None:
     with session(flags) as (api, out):
-        query = filters_of(api, flags) | {"group_by": flags["by"]}
+        query = filters_of(api, flags) | grouping_of(flags)
         stats, page = api.first("/api/stats", "groups", flags["limit"], query), with_query("/stats", query)
         if out.as_json:
             answer_in_json(api, out, stats, page)

@@ -4,15 +4,17 @@ import json
 from typing import Any
 
 from agent_debugger.cli.api import Json
-from agent_debugger.model.json_values import as_text
+
+
+def inline(value: Any) -> str:
+    """Text as it is, and anything else as JSON, with spaces at which it can be wrapped."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def value_text(value: Any) -> str:
-    """Text as it is, and anything else as JSON: on one line if that is short."""
-    if isinstance(value, str):
-        return value
-    line = json.dumps(value, ensure_ascii=False)
-    return line if len(line) <= 76 else json.dumps(value, ensure_ascii=False, indent=2)
+    """Long JSON gets lines of its own."""
+    line = inline(value)
+    return line if isinstance(value, str) or len(line) <= 76 else json.dumps(value, ensure_ascii=False, indent=2)
 
 
 def are_messages(value: Any) -> bool:
@@ -38,11 +40,11 @@ def _part_text(part: Any) -> str:
         case {"type": "reasoning", "content": str(content)}:
             return f"(reasoning) {content}"
         case {"type": "tool_call", "name": name, "arguments": arguments}:
-            return f"{name}({as_text(arguments)})"
+            return f"{name}({inline(arguments)})"
         case {"type": "tool_call_response", "response": response}:
-            return ("(error) " if part.get("is_error") else "") + as_text(response)
+            return ("(error) " if part.get("is_error") else "") + inline(response)
         case {"type": "blob" | "uri" | "file" as kind}:
             where = "inline; --json has it" if kind == "blob" else part.get("uri") or part.get("file_id")
             return f"({part.get('mime_type') or part.get('modality') or 'media'}: {where})"
         case _:
-            return as_text(part)
+            return inline(part)

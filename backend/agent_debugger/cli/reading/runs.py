@@ -32,7 +32,7 @@ _HEADINGS = (
     "Cost",
     "About",
 )
-_OPTIONAL = ("Calls", "Errors", "Tokens", "Steps", "Time", "Cost", "Started", "Flags")
+_OPTIONAL = ("Calls", "Errors", "Tokens", "Steps", "Time", "Cost", "Started")
 
 
 def run_runs(flags: Flags) -> None:
@@ -50,6 +50,8 @@ def run_runs(flags: Flags) -> None:
             return
         ids = shortened((run["id"] for run in found["runs"]), whole=out.width is None)
         optional = [each for each in _OPTIONAL if each != sorted_column or each == "Started"]
+        if not any(run["flags"] or run["forked_from"] for run in found["runs"]):
+            optional.append("Flags")
         out.table(_HEADINGS, ((ids[run["id"]], *_row(run)) for run in found["runs"]), cuts="About", optional=optional)
         tell_if_more(out, found)
         out.note(f"Open it: {api.link(page)}")

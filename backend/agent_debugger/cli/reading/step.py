@@ -7,7 +7,7 @@ from agent_debugger.cli.figures import dollars, duration, local_time, number, pl
 from agent_debugger.cli.output import Output
 from agent_debugger.cli.plain_text import Toned
 from agent_debugger.cli.reading.labels import tell_warnings
-from agent_debugger.cli.reading.payloads import are_messages, parts_text, speaker, value_text
+from agent_debugger.cli.reading.payloads import are_messages, inline, parts_text, speaker, value_text
 
 _SECTIONS = ("input", "output", "reasoning", "alternatives", "state", "state_patch", "caused_by", "reads", "changes")
 _TOKENS = {"input": "in", "output": "out", "cache_read": "read from the cache", "cache_write": "written to it"}
@@ -63,5 +63,11 @@ def _section(out: Output, title: str, value: Any) -> None:
     out.heading(title)
     if are_messages(value):
         show_messages(out, value)
+    elif isinstance(value, dict) and are_messages(value.get("messages")):
+        show_messages(out, value["messages"])
+        for name, rest in value.items():
+            if name != "messages" and rest not in (None, [], {}):
+                out.paragraph(Toned(name, "dim"), "  ")
+                out.block("\n".join(map(inline, rest if isinstance(rest, list) else [rest])), "    ")
     else:
         out.block(value_text(value))

@@ -35,11 +35,11 @@ def report(api: Api, out: Output, flags: Flags, fork: Json, already_told: Sequen
     progress = fork["progress"]
     samples = f"{progress['finished']:,} of {counted(progress['samples'], 'sample')} over"
     kind = "Blame" if fork["blame"] else "Fork"
-    out.say(f"{kind} {fork['id']} {STATUSES[fork['status']]}: {samples}, {spending(progress)}.")
+    out.paragraph(f"{kind} {fork['id']} {STATUSES[fork['status']]}: {samples}, {spending(progress)}.")
     if already_told is None and fork["status"] == "failed":
-        out.say(in_flags(fork["reason"]))
+        out.paragraph(in_flags(fork["reason"]))
     if already_told is None and fork["check_summary"]:
-        out.say(f"Check: a sample passes if it {fork['check_summary']}.")
+        out.paragraph(f"Check: a sample passes if it {fork['check_summary']}.")
     if fork["blame"]:
         _ranking(out, fork)
     elif sample and progress["model_calls"] and fork["ended_at"]:
@@ -77,7 +77,7 @@ def _comparison(out: Output, fork: Json, comparison: Json) -> None:
     out.say("")
     out.table(("Run", "Outcome", "Cost", "Time", "Tokens", "Model calls", "Tool calls"), rows, wraps="Run")
     if len(fork["samples"]) > 1:
-        out.say("Figures are means over whole runs, with the steps before the fork.")
+        out.paragraph("Figures are means over whole runs, with the steps before the fork.")
 
 
 def _figures(run: Json) -> tuple[str, ...]:
@@ -95,11 +95,12 @@ def _arm_outcome(arm: Json) -> str:
 def _outcome(out: Output, fork: Json, sample: Json, divergence: Json | None) -> None:
     which = "The first sample" if len(fork["run_ids"]) > 1 else "The sample"
     out.say("", f"{which} (B) is run {short(sample['id'])}, beside the parent (A).")
-    out.say(f"First divergence: {divergence['summary'] if divergence else 'none; it did as the parent did.'}")
+    out.paragraph(f"First divergence: {divergence['summary'] if divergence else 'none; it did as the parent did.'}")
     if sample["output"]:
-        out.say(f"Answer: {excerpt(sample['output'], 500)}")
+        out.paragraph(f"Answer: {excerpt(sample['output'], 500)}")
     if fork["effect"]:
-        out.say("", fork["effect"]["summary"])
+        out.say("")
+        out.paragraph(fork["effect"]["summary"])
 
 
 def _ranking(out: Output, fork: Json) -> None:
@@ -113,11 +114,15 @@ def _ranking(out: Output, fork: Json) -> None:
     out.say("")
     out.table(("#", "Difference", "Passed", "Effect", "Interval", "Verdict"), rows, wraps="Difference")
     allowing = f", which allows for the {len(arms)} tried" if len(arms) > 1 else ""
-    out.say(f"Effects are in points of the pass rate. Intervals are at {100 * effect['confidence']:.4g}%{allowing}.")
-    out.say("", blame["summary"])
+    out.paragraph(
+        f"Effects are in points of the pass rate. Intervals are at {100 * effect['confidence']:.4g}%{allowing}."
+    )
+    out.say("")
+    out.paragraph(blame["summary"])
     if blame["cause"] is not None:
         for side in ("failing", "passing"):
-            out.say(f"  In the {side} run: {excerpt(fork['arms'][blame['cause']][side] or '(not there)', 300)}")
+            text = excerpt(fork["arms"][blame["cause"]][side] or "(not there)", 300)
+            out.paragraph(text, f"  In the {side} run: ")
 
 
 def _effect(effect: Json) -> tuple[str, str, str, str]:

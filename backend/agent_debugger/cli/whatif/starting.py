@@ -27,12 +27,12 @@ def run_fork(flags: Flags) -> int:
         draft = draft_of(api, call)
         route, body = path("/api/steps/{}/fork", call["id"]), request.fork(api, run, draft)
         preview = api.post(f"{route}/estimate", body)
-        out.say(f"Fork of {_title(run)}, from step {call['index']}: {call['name']}.")
+        out.paragraph(f"Fork of {_title(run)}, from step {call['index']}: {call['name']}.")
         if not named and len(calls) > 1:
-            out.say(f"{_calls_are(calls)} Name another as {short(run['id'])}:INDEX.")
+            out.paragraph(f"{_calls_are(calls)} Name another as {short(run['id'])}:INDEX.")
         if flags["dry_run"]:
             _list_messages(out, draft)
-        out.say(f"Edit: {preview['arms'][0]['label']}.")
+        out.paragraph(f"Edit: {preview['arms'][0]['label']}.")
         return _spend(api, out, flags, route, body, preview)
 
 
@@ -50,16 +50,19 @@ def run_blame(flags: Flags) -> int:
         index = api.get(path("/api/steps/{}", preview["step_id"]))["index"]
         nearest = ", the nearest that passed" if flags["passing"] is None else ""
         labels = [arm["label"] for arm in preview["arms"] if not arm["is_control"]]
-        out.say(f"Failing: {_title(failing)}, at step {index}.", f"Passing: {_title(passing)}{nearest}.")
-        out.say(f"{counted(len(labels), 'difference')} to test:", *(f"  {label}" for label in labels))
+        out.paragraph(f"Failing: {_title(failing)}, at step {index}.")
+        out.paragraph(f"Passing: {_title(passing)}{nearest}.")
+        out.paragraph(f"{counted(len(labels), 'difference')} to test:")
+        for label in labels:
+            out.paragraph(label, "  ")
         return _spend(api, out, flags, "/api/blame", body, preview)
 
 
 def _spend(api: Api, out: Output, flags: Flags, route: str, body: Json, preview: Json) -> int:
     is_guessed = any(warning["code"] == "check_guessed" for warning in preview["warnings"])
     if preview["check_summary"] and not is_guessed:
-        out.say(f"Check: a sample passes if it {preview['check_summary']}.")
-    out.say(_estimate(preview))
+        out.paragraph(f"Check: a sample passes if it {preview['check_summary']}.")
+    out.paragraph(_estimate(preview))
     for warning in preview["warnings"]:
         out.warn(in_flags(warning["message"]))
     if flags["dry_run"]:
@@ -67,8 +70,11 @@ def _spend(api: Api, out: Output, flags: Flags, route: str, body: Json, preview:
         return DONE
     cost = preview["estimate"]["cost_usd"]
     question = "Start, at an unknown cost?" if cost is None else f"Start, for about {dollars(cost)}?"
-    if out.can_ask and not flags["yes"] and not out.confirm(question):
-        out.say("Nothing was sent.")
+    asks = out.can_ask and not flags["yes"]
+    if asks and not api.get("/api/settings")["model_url"]:
+        raise Invalid("No model is configured. Give its URL in Settings, or set MODEL_URL.")
+    if asks and not out.confirm(question):
+        out.paragraph("Nothing was sent.")
         return FAILED
 
     def start() -> str:
