@@ -60,6 +60,14 @@ def test_a_tools_own_calls_and_a_small_cohort(server, shop):
     assert {"name": "metadata.plan", "runs": 40, "values": 1} in ask(server, "stats/dimensions")["dimensions"]
 
 
+def test_calls_and_results_pair_up_within_each_run(server):
+    call, result, failed = {"type": "tool_call", "name": "t"}, {"type": "tool_result", "name": "t"}, {"error": "no"}
+    for steps in ([call, result | failed], [call | failed], [result], [call | failed, result | failed]):
+        server.record(steps, agent="paired")
+    (group,) = ask(server, "stats", group_by="tool", agent="paired")["groups"]
+    assert (group["calls"]["calls"], group["calls"]["errors"]) == (group["tool_calls"], group["tool_errors"]) == (4, 3)
+
+
 def test_history_has_a_series_for_each_group(server, shop):
     history = ask(server, "stats/history", group_by="version", agent="shop")
     assert (history["period_seconds"], [series["key"] for series in history["series"]]) == (3600, ["v1", "v2"])

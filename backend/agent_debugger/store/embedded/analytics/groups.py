@@ -84,18 +84,36 @@ def add_scores(
 
 
 def calls(cursor: DuckDBPyConnection, where: RunFilter, by: str, names: Collection[str]) -> dict[str, CallFigures]:
-    """A native tool's error may be on its result."""
     conditions, values = conditions_of(where)
-    types = ("llm_call", "llm_call") if by == "model" else ("tool_call", "tool_result")
+    types = "'llm_call'" if by == "model" else "'tool_call', 'tool_result'"
+    steps = f"steps WHERE type IN ({types}) AND name {AMONG} AND run_id IN (SELECT id FROM runs WHERE {conditions})"
+    values = [as_text(list(names)), *values]
     rows = cursor.execute(
-        f"""SELECT name, greatest(count(*) FILTER (type = ?), count(*) FILTER (type = ?)),
-            greatest(count(*) FILTER (type = ? AND status = 'error'), count(*) FILTER (type = ? AND status = 'error')),
+        f"""SELECT name, count(*) FILTER (type = 'tool_result'), count(*), count(*) FILTER (status = 'error'),
             sum(total_tokens), round(sum(cost_usd), 12), {_PERCENTILES}
-        FROM steps WHERE type IN (?, ?) AND name {AMONG} AND run_id IN (SELECT id FROM runs WHERE {conditions})
-        GROUP BY name""",
-        [*types * 3, as_text(list(names)), *values],
-    )
-    return {row[0]: CallFigures(row[1], row[2], row[3], row[4], Percentiles(*row[5] or ())) for row in rows.fetchall()}
+        FROM {steps} GROUP BY name""",
+        values,
+    ).fetchall()
+    found = {
+        name: CallFigures(count, errors, tokens, cost, Percentiles(*latency or ()))
+        for name, _, count, errors, tokens, cost, latency in rows
+    }
+    if any(results for _, results, *_ in rows):
+        for name, count, errors in _paired_counts(cursor, steps, values):
+            if figures := found.get(name):
+                figures.calls, figures.errors = count, errors
+    return found
+
+
+def _paired_counts(cursor: DuckDBPyConnection, steps: str, values: list[Any]) -> list[Any]:
+    """A native run may record a call, its result or both, and the error on either. Within a run they pair up."""
+    query = f"""SELECT name, sum(calls), sum(errors) FROM (
+        SELECT name, max(calls) AS calls, max(errors) AS errors FROM (
+            SELECT name, run_id, count(*) AS calls, count(*) FILTER (status = 'error') AS errors
+            FROM {steps} GROUP BY name, run_id, type
+        ) GROUP BY name, run_id
+    ) GROUP BY name"""
+    return cursor.execute(query, values).fetchall()
 
 
 def trials(cursor: DuckDBPyConnection, where: RunFilter, by: str) -> dict[str | None, Trials]:
