@@ -1,11 +1,13 @@
 """Statistics, batches, patterns, rules and suspects, over one fleet of runs."""
 
 import re
+from pathlib import Path
 
 import duckdb
 import pytest
 from playwright.sync_api import expect
 
+from agent_debugger.model.traits import _PHRASES
 from tests.browser.accessibility import assert_accessible
 from tests.browser.screens import button, open_run, run_rows, selected_row, step_pane, step_rows, tool
 from tests.insights import fleet
@@ -117,6 +119,11 @@ def test_a_pattern_and_an_error_lead_to_their_runs(page, server):
     expect(region(page, "Patterns")).to_contain_text("No satisfaction pattern is beyond chance")
     region(page, "Errors").get_by_role("link", name="Example").click()
     expect(selected_row(page)).to_contain_text("is locked")
+
+
+def test_the_chips_word_every_trait_as_the_server_does():
+    wording = (Path(__file__).parents[2] / "dashboard/src/runs/wording.ts").read_text(encoding="utf-8")
+    assert [kind for kind, words in _PHRASES.items() if not re.search(rf'{kind}\W+"{re.escape(words)}"', wording)] == []
 
 
 def test_a_rule_is_previewed_saved_and_leads_to_the_call(page, server):

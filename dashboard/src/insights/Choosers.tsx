@@ -65,7 +65,7 @@ export function PairChooser({ groups, a, b }: PairProps) {
     const choose = (key: string) => (key === other ? swap() : setParams({ a, b, [name]: key, cursor: null }));
     return (
       <Labelled label={name.toUpperCase()} value={value ?? ""} onChange={(event) => choose(event.target.value)}>
-        {!named.some(({ key }) => key === value) && <option>{value}</option>}
+        {!named.some(({ key }) => key === value) && <option value={value ?? ""}>{value ?? "Choose…"}</option>}
         {named.map(({ key, runs }) => (
           <option key={key} value={key ?? ""}>
             {oneLine(key ?? "")} ({count(runs)} {runs === 1 ? "run" : "runs"})

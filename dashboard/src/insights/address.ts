@@ -8,9 +8,6 @@ import { useParams } from "../ui/useParams";
 
 export const CHOICES = ["group_by", "a", "b", "of", "lines", "task_key", "change", "kind", "errors_cursor", "edit"];
 
-/** A run may have several of each, and the API takes one. */
-const LISTS = ["tool", "model", "tag"];
-
 export function useFilters(): Params {
   const params = useParams();
   return useMemo(() => filtersIn(params, CHOICES), [params]);
@@ -20,10 +17,7 @@ export function useFilters(): Params {
 export function useRunsLink(): (added?: Params) => string {
   const filters = useFilters();
   return (added = {}) => {
-    const both: Params = { ...filters, ...added, ...(added.since && { last: null }) };
-    both.lacks = [...new Set([...valuesOf(filters.lacks), ...valuesOf(added.lacks)])].join(AND);
-    const second = LISTS.find((name) => filters[name] && both[name] !== filters[name]);
-    if (!second || both.trait) return runsLink(both);
-    return runsLink({ ...both, trait: JSON.stringify([second, filters[second]]) });
+    const lacks = new Set([...valuesOf(filters.lacks), ...valuesOf(added.lacks)]);
+    return runsLink({ ...filters, ...added, lacks: [...lacks].join(AND), ...(added.since && { last: null }) });
   };
 }

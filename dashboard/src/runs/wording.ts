@@ -37,6 +37,7 @@ const PHRASES = new Map(
     argument: "call {} with {} = {}",
     magnitude: "call {} with {} {}",
     repeats: "call {} three times or more",
+    both: "call both {} and {}",
     before: "call {} before they first call {}",
     error: "have the error “{}”",
     first: "start with {}",
@@ -48,7 +49,7 @@ export function described(name: string, value: string): string {
   const fixed = FIXED.get(`${name}=${value}`);
   if (fixed) return fixed;
   if (name === "trait") return `Runs that ${phraseFor(value)}`;
-  if (name === "without_trait") return `Not those that ${phraseFor(value)}`;
+  if (name === "without_trait") return `Runs that ${negated(phraseFor(value))}`;
   if (name === "rule") return `Breaks the rule “${value}”`;
   if (name === "lacks") return `No ${valuesOf(value).map(inSentence).join(" and no ")}`;
   const isTime = (name === "since" || name === "until") && !Number.isNaN(Date.parse(value));
@@ -56,6 +57,8 @@ export function described(name: string, value: string): string {
 }
 
 const inSentence = (name: string) => (name.startsWith(METADATA) ? nameOf(name) : nameOf(name).toLowerCase());
+
+const negated = (phrase: string) => (phrase.startsWith("are ") ? phrase.replace("are", "are not") : `do not ${phrase}`);
 
 function phraseFor(trait: string): string {
   const [kind, ...parts] = partsOf(trait);

@@ -9,6 +9,8 @@ import { formatOf, percent, points, pValue, reachOf, signed, signedRange } from 
 
 type Pattern = Answer<"Pattern">;
 
+const MOST_EXAMPLES = 4;
+
 export function PatternRow({ pattern }: { pattern: Pattern }) {
   const { kind, agent, filter, effect, effect_interval: interval, similar } = pattern;
   const link = useRunsLink();
@@ -33,7 +35,7 @@ export function PatternRow({ pattern }: { pattern: Pattern }) {
         </div>
         <div className="row wrap muted note">
           Examples
-          {pattern.example_run_ids.map((id) => (
+          {pattern.example_run_ids.slice(0, MOST_EXAMPLES).map((id) => (
             <Link key={id} className="mono" href={runLink(id)}>
               {shortId(id)}
             </Link>

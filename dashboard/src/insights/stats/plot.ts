@@ -63,8 +63,8 @@ export function periodName(time: number, seconds: number): string {
     const year = seconds > DAY_SECONDS ? "numeric" : undefined;
     return new Date(time).toLocaleDateString(undefined, { ...date, year, timeZone: "UTC" });
   }
-  const second = seconds < 60 ? "2-digit" : undefined;
-  return new Date(time).toLocaleString(undefined, { ...date, hour: "numeric", minute: "2-digit", second });
+  if (seconds < 60) return new Date(time).toLocaleTimeString();
+  return new Date(time).toLocaleString(undefined, { ...date, hour: "numeric", minute: "2-digit" });
 }
 
 export function periodLength(seconds: number): string {
