@@ -90,7 +90,7 @@ def test_a_tool_result_is_edited_in_the_call_that_read_it_and_outlives_settings(
     link(step_pane(page), "What if…").click()
     result = page.get_by_label("Result of get_forecast")
     expect(result).to_be_focused()
-    result.fill('{"low": -3, "high": 2.0}')
+    result.fill('{"low": -3, "high": 2.50}')
     expect(button(page, "Fork")).to_be_disabled()
 
     link(region(page, "Estimate"), "Settings").click()
@@ -99,7 +99,7 @@ def test_a_tool_result_is_edited_in_the_call_that_read_it_and_outlives_settings(
     expect(page.get_by_role("form", name="Model").get_by_role("status")).to_have_text("Saved")
     page.go_back()
     page.reload()
-    expect(result).to_have_value('{"low": -3, "high": 2.0}')
+    expect(result).to_have_value('{"low": -3, "high": 2.50}')
     button(page, "First request").click()
     expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"high\W+2\.0"))
     page.keyboard.press("Escape")

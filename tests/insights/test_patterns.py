@@ -220,6 +220,8 @@ def test_errors_are_grouped_across_runs(server):
     locked, apparent, fatal = ask(server, "errors", agent="errors")["errors"]
     assert (locked["message"], locked["runs"], locked["failed_runs"]) == ("order <n> is locked", 4, 1)
     assert (locked["example"], locked["example_step_name"]) == ("order 9 is locked", "pay")
+    total = ask(server, "stats", agent="errors")["total"]
+    assert (total["tool_errors"], total["apparent_tool_errors"]) == (4, 1)
     assert listed(server, **locked["filter"]) == set(run_ids[:4])
     assert [(each["example"], each["is_apparent"]) for each in (apparent, fatal)] == [
         ("Error: no order 7", True),

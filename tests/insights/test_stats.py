@@ -126,6 +126,11 @@ def test_two_batches_are_paired_by_task(server):
     assert "night" in detail(server.send("GET", "/api/batches?group_by=metadata.night&task_key=nightly"), 404)
 
 
+def test_batches_with_no_task_in_common_say_so(server):
+    send(server, [run(agent="apart", night=n, task_id=n) for n in range(2)])
+    assert "no task in common" in ask(server, "batches", group_by="metadata.night", agent="apart")["summary"]
+
+
 def test_a_batch_that_is_worse_is_said_to_be(server, shop):
     batches = ask(server, "batches", group_by="day", agent="shop", change="regressed", limit=5)
     assert (batches["counts"]["regressed"], len(batches["tasks"]), batches["next_cursor"]) == (18, 5, "5")

@@ -104,6 +104,7 @@ def _add_totals(run: Run, steps: list[Step]) -> None:
     run.step_count, run.llm_calls = len(steps), len(calls)
     run.tool_calls = _count_tool_calls(steps)
     run.tool_errors = _count_tool_errors(steps)
+    run.apparent_tool_errors = sum(step.apparent_error is not None for step in steps)
     run.models = list(dict.fromkeys(step.name for step in calls))
     run.tools = list(dict.fromkeys(step.name for step in steps if step.type in ("tool_call", "tool_result")))
     counted = [step for step in steps if step.total_tokens is not None]

@@ -97,6 +97,8 @@ def _rise(task: Task) -> float:
 
 
 def _summary(counts: Counter[Change], worse: int, better: int, p_value: float | None) -> str:
+    if counts["only_a"] + counts["only_b"] == counts.total():
+        return "The two batches have no task in common, so nothing was compared."
     summary = f"Regressed: {counts['regressed']}. Fixed: {counts['fixed']}. Flaky: {counts['flaky']}."
     if p_value is None:
         return summary

@@ -46,7 +46,9 @@ def breaches_of(run: Run, rule: Rule) -> Iterator[Flag]:
     for budget, figure in BUDGETS.items():
         limit, value = getattr(rule, budget), getattr(run, figure)
         if limit is not None and value is not None and value > limit:
-            yield Flag("breach", rule.name, f"It took {amount(figure, value)}, over {amount(figure, limit)}.")
+            took, allowed = amount(figure, value), amount(figure, limit)
+            excess = f"a little over {allowed}" if took == allowed else f"{took}, over {allowed}"
+            yield Flag("breach", rule.name, f"It took {excess}.")
 
 
 def check(store: Store, where: RunFilter, rules: list[Rule]) -> CheckReport:

@@ -27,6 +27,8 @@ class Sample:
     reason: str | None = None
     passed: bool | None = None
     model_calls: int = 0
+    # The endpoint did not count the tokens of one of its calls.
+    lacks_usage: bool = False
 
     @property
     def is_over(self) -> bool:

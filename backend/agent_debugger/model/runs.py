@@ -39,6 +39,8 @@ class Run:
     llm_calls: int = 0
     tool_calls: int = 0
     tool_errors: int = 0
+    # Beside those: results that only read like errors.
+    apparent_tool_errors: int = 0
     # The mean of what its steps declared.
     confidence: float | None = None
     input_tokens: int | None = None

@@ -75,6 +75,7 @@ class Group:
     llm_calls: int
     tool_calls: int
     tool_errors: int
+    apparent_tool_errors: int
     tool_error_rate: float | None
     latency_ms: Percentiles
     cost_per_run: Spread

@@ -76,7 +76,9 @@ def test_an_unknown_call_waits_for_a_result_and_none_is_invented(forker, debugge
     assert forker.origins(fork.run_ids[0])[-2:] == [("issue_refund", "supplied"), ("model", "live")]
     (arm,) = comparison_of(debugger.recordings, fork).arms
     assert (arm.label, arm.successes, arm.llm_calls, arm.runs[0].warnings) == ("system prompt edited", 1, 3, [])
-    assert debugger.diff(step.run_id, fork.run_ids[0]).first_divergence.changes[0].b == EXACTLY
+    divergence = debugger.diff(step.run_id, fork.run_ids[0]).first_divergence
+    assert "had a different system prompt" in divergence.summary
+    assert (divergence.changes[0].a[:11], divergence.changes[0].b) == ("You are the", EXACTLY["system"])
     with pytest.raises(Conflict, match="done"):
         forker.supply(fork, result=1)
 

@@ -8,6 +8,7 @@ import pytest
 
 from agent_debugger.model.errors import Invalid
 from agent_debugger.whatif.asking import retry_after_seconds
+from agent_debugger.whatif.forks.views import comparison_of
 from tests.scripted_model import ScriptedModel, completion
 from tests.server import eventually
 from tests.whatif.forks.forking import EXACTLY, codes, refunds, scripted_run
@@ -58,6 +59,8 @@ def test_calls_without_usage_count_at_an_estimate(forker, model):
     model.answer_by(lambda _: completion("Done."))
     fork = forker.fork(forker.refund_decision())
     assert fork.progress.spent_is_estimated and fork.progress.spent_usd > 0
+    (arm,) = comparison_of(forker.debugger.recordings, fork).arms
+    assert (arm.cost_usd, arm.total_tokens, arm.llm_calls) == (None, None, 2)
 
 
 def test_a_cap_that_cannot_be_kept_is_refused(forker):

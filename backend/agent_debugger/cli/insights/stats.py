@@ -50,6 +50,8 @@ def _facts(total: Json) -> list[tuple[str, str | None]]:
     tokens = spread("tokens_per_run", number(total["total_tokens"]), _whole(total["tokens_per_run"]["mean"]))
     per_call = "" if total["tokens_per_step"] is None else f", {_whole(total['tokens_per_step'])} a call"
     failed = f", of which {total['tool_errors']:,} failed ({percent(total['tool_error_rate'])})"
+    if apparent := total["apparent_tool_errors"]:
+        failed += f" and {apparent:,} more read like errors"
     return [
         ("Runs", number(total["runs"]) + (f", of {counted(total['users'], 'user')}" if total["users"] else "")),
         ("Success", success),

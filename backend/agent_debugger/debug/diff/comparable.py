@@ -29,6 +29,7 @@ class Comparable:
     result: dict[str, Any]
     options: dict[str, Any] = field(default_factory=dict)
     new_options: set[str] = field(default_factory=set)
+    prompt: str | None = None
     timed: bool = True
     has_children: bool = False
     was_retried: bool = False
@@ -98,7 +99,8 @@ def _model_call(row: StepRow, reading: Reading, before: Reading) -> Comparable:
         given["input"] = reading.input
     known = bool(reading.replies or reading.native or row.step.error)
     result = {"output": output_of(reading.replies)} if known else {}
-    return Comparable(row, given, result | _error(row.step))
+    prompt = context[0].text if context and context[0].is_instruction else None
+    return Comparable(row, given, result | _error(row.step), prompt=prompt)
 
 
 def _error(step: Step) -> dict[str, Any]:

@@ -52,7 +52,22 @@ def compared(a: Comparable | None, b: Comparable | None) -> Row:
     options = _option_changes(a, b)
     if a.encoded == b.encoded:
         return Row(a, b, options)
-    return Row(a, b, recorded_changes(a.given, b.given) + options, recorded_changes(a.result, b.result))
+    return Row(a, b, _given_changes(a, b) + options, recorded_changes(a.result, b.result))
+
+
+def _given_changes(a: Comparable, b: Comparable) -> list[Change]:
+    """A prompt that is edited midway in one run is one change, and not a message gained and another lost."""
+    rest_a, rest_b = _without_prompt_edit(a.given), _without_prompt_edit(b.given)
+    if not (a.prompt and b.prompt) or a.prompt == b.prompt or (rest_a is a.given) == (rest_b is b.given):
+        return recorded_changes(a.given, b.given)
+    return [Change("context.new[0].system", a.prompt, b.prompt), *recorded_changes(rest_a, rest_b)]
+
+
+def _without_prompt_edit(given: dict[str, Any]) -> dict[str, Any]:
+    context = given.get("context", {})
+    if context and all(items and "system" in items[0] for items in context.values()):
+        return given | {"context": {name: items[1:] for name, items in context.items()}}
+    return given
 
 
 def _option_changes(a: Comparable, b: Comparable) -> list[Change]:

@@ -26,7 +26,7 @@ def suspect(kind: SuspectKind, scene: Scene, score: float, reason: str, related:
         step_id=scene.step.id,
         step_index=scene.step.index,
         step_name=scene.step.name,
-        reason=reason + ".",
+        reason=reason if reason.endswith((".”", "?”", "!”")) else reason + ".",
         score=round(score, 2),
         related_step_ids=_others(scene.step.id, (each.step.id for each in related)),
     )

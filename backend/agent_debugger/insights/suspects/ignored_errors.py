@@ -66,7 +66,7 @@ def _judged(action: Action, later: list[Scene], did_other_work: bool) -> Suspect
     failed += f" {quoted(action.error)}"
     scene = action.call if action.call.step.error else action.end
     if not later:
-        return suspect("error", scene, _UNKNOWN, f"{failed}, and was not tried again")
+        return suspect("error", scene, _UNKNOWN, f"{failed}, and was not tried after that")
     for call in later:
         if _admits(said_by(call)[:_LENGTH_READ], action.error or ""):
             return suspect("error", scene, _ADMITTED, f"{failed} and never worked, though the agent said so", [call])
@@ -75,9 +75,9 @@ def _judged(action: Action, later: list[Scene], did_other_work: bool) -> Suspect
         reason = f"{failed}, and the agent went on with other tools without a word of it"
         return suspect("ignored_error", scene, _WORKED_AROUND, reason, later[-1:])
     if _CLAIMS.search(answer):
-        reason = f"{failed} and was not tried again, yet the agent said {quoted(answer)}"
+        reason = f"{failed} and never worked after that, yet the agent said {quoted(answer)}"
         return suspect("ignored_error", scene, _CLAIMED_SUCCESS, reason, later[-1:])
-    reason = f"{failed}, and the agent neither tried again nor seems to have said so"
+    reason = f"{failed}, and the agent neither got it to work nor seems to have said so"
     return suspect("ignored_error", scene, _UNMENTIONED, reason, later[-1:])
 
 

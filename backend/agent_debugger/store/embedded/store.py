@@ -27,7 +27,7 @@ from agent_debugger.store.embedded.search import TantivySearch
 log = logging.getLogger(__name__)
 
 # Raise this when a derived file's columns or fields change: it is then thrown away and rebuilt.
-DERIVED_LAYOUT = "7"
+DERIVED_LAYOUT = "8"
 
 Derived = TypeVar("Derived")
 

@@ -56,7 +56,7 @@ RUN_FIELDS: Columns = {
     **_all(TEXT, "id agent name status outcome error session_id user_id version prompt_version"),
     **_all(TEXT, "service environment request output forked_from forked_at fork_id"),
     **_all(TIME, "started_at ended_at received_at"),
-    **_all(COUNT, "error_count step_count llm_calls tool_calls tool_errors"),
+    **_all(COUNT, "error_count step_count llm_calls tool_calls tool_errors apparent_tool_errors"),
     "confidence": REAL,
     **_all(TEXTS, "models tools tags"),
     **_USAGE,

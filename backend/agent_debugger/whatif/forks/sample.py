@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from agent_debugger.debug.model_client import ModelFailure, choice_of, message_of
 from agent_debugger.debug.request.messages import Verbatim, Wire
+from agent_debugger.dialects.shapes.bodies import usage_in
 from agent_debugger.index.gist import cut
 from agent_debugger.model.forks import Ending, Fork, PendingCall, Sample
 from agent_debugger.model.messages import Message, ToolCall, ToolResponse
@@ -93,6 +94,7 @@ class Loop:
             self._record_call(request, "live", None, error=str(failure))
             raise
         self._record_call(answer.request, "live", answer.seconds, output=answer.completion)
+        self._sample.lacks_usage |= not usage_in(answer.completion)
         return answer.completion
 
     def _record_call(self, request: Wire, origin: Origin, seconds: float | None, **outcome: Any) -> None:

@@ -37,9 +37,15 @@ def draft_of(library: Library, step_id: str) -> Draft:
 
 def comparison_of(recordings: Recordings, fork: Fork) -> Comparison:
     runs = recordings.store.runs.get(recordings.existing(fork.run_ids + fork.control_run_ids))
+    uncounted = {sample.run_id for sample in fork.samples if sample.lacks_usage}
     for run in runs.values():
         run.output, run.request = (text and cut(text, _TEXT_LENGTH) for text in (run.output, run.request))
         run.metadata = {}
+        # The recorded steps' share alone would pass for a saving.
+        if any(warning.code == "partly_priced" for warning in run.warnings):
+            run.cost_usd = None
+        if run.id in uncounted:
+            run.total_tokens = None
     arms = [_figures(arm, [runs[run_id] for run_id in arm.run_ids if run_id in runs]) for arm in fork.arms]
     return Comparison(recordings.run(fork.run_id), arms)
 

@@ -149,7 +149,7 @@ function again(fork: Fork, arm: number, subject: Subject): Filled {
   if (saved && !fork.blame && (subject.unread || !isOfUnread)) return saved;
   const inherited = Object.keys(edits).length > 0 ? JSON.stringify(edits) : null;
   const trial = fork.blame
-    ? { ...BLANK_TRIAL, model: saved?.trial.model ?? "", results_from: [fork.blame.passing_run_id] }
+    ? { ...BLANK_TRIAL, model: trialOf(fork).model, results_from: [fork.blame.passing_run_id] }
     : (saved?.trial ?? trialOf(fork));
   return { form: { ...BLANK_FORM, inherited }, trial };
 }

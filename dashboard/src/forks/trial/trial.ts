@@ -66,15 +66,15 @@ export function argumentsOf(texts: Texts, parameters: Fields): Fields | undefine
   return given.length > 0 ? Object.fromEntries(given) : undefined;
 }
 
-/** As much as a fork tells of how it was asked for. */
-export function trialOf({ check, arms, samples, estimate }: Fork): Trial {
+/** How a fork was asked for. */
+export function trialOf({ check, arms, options }: Fork): Trial {
+  const numbers = NUMBERS.filter((name) => name in options).map((name) => [name, String(options[name])]);
   return {
     ...BLANK_TRIAL,
+    ...options,
+    ...Object.fromEntries(numbers),
     ...check,
     arguments: textsOf(check?.arguments),
-    samples: String(samples.length / arms.length),
     control: arms.some((arm) => arm.is_control),
-    max_steps: String(estimate.max_model_calls / estimate.samples),
-    max_cost_usd: estimate.cost_usd === null ? "" : String(estimate.max_cost_usd),
   };
 }

@@ -41,6 +41,7 @@ export function Headlines({ total }: { total: Group }) {
       </Tile>
       <Tile label="Tool errors" value={total.tool_error_rate} format={percent} opens={{ sort: "error_count" }}>
         {count(total.tool_errors)} of {plural(total.tool_calls, "call")}
+        {total.apparent_tool_errors > 0 && `; ${count(total.apparent_tool_errors)} more read like errors`}
       </Tile>
       <Tile label="Confidence" value={total.confidence.mean} format={percent}>
         in {plural(total.confidence.runs, "run")}

@@ -17,7 +17,7 @@ from agent_debugger.store.embedded.filters import AMONG, FAILED, PASSED, conditi
 
 _PERCENTILES = "quantile_cont(duration_ms, [0.5, 0.9, 0.95, 0.99])"
 _SUMMED = ("input_tokens", "output_tokens", "total_tokens", "cache_read_tokens")
-_COUNTED = ("llm_calls", "tool_calls", "tool_errors")
+_COUNTED = ("llm_calls", "tool_calls", "tool_errors", "apparent_tool_errors")
 _SPREADS = {
     "cost_per_run": "cost_usd",
     "tokens_per_run": "total_tokens",
@@ -61,8 +61,8 @@ def groups(
 ) -> tuple[dict[str | None, Group], int]:
     """By their stored keys."""
     keyed, values = _keyed(where, by)
-    order = "max(listed_at)" if latest_first else "count(*)"
-    grouping = "" if by is None else f"GROUP BY key ORDER BY {order} DESC, key LIMIT {limit:d} OFFSET {offset:d}"
+    order = "max(listed_at) DESC, key DESC" if latest_first else "count(*) DESC, key"
+    grouping = "" if by is None else f"GROUP BY key ORDER BY {order} LIMIT {limit:d} OFFSET {offset:d}"
     query = f"SELECT any_value(key), count(*) OVER (), {', '.join(_FIGURES.values())} FROM {keyed} {grouping}"
     rows = cursor.execute(query, values).fetchall()
     found = {key: _group(read_key(by, key), dict(zip(_FIGURES, figures, strict=True))) for key, _, *figures in rows}
