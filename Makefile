@@ -26,12 +26,12 @@ demo: $(RUNTIME) $(BUNDLE)
 
 # More workers than cores, since many tests wait. They start a hundred servers, each quicker for the bytecode of the last.
 test: $(DEV) $(BUNDLE) browser
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(DEV) $(NODE_MODULES) node
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	PYTHONDONTWRITEBYTECODE= $(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	@$(NPM) run check
 
@@ -57,9 +57,10 @@ $(RUNTIME): pyproject.toml | $(BIN)/pip
 	@$(INSTALL) --editable .
 	@touch $@
 
+# Compiling every module of them would take longer than installing does, and few are ever imported.
 $(DEV): pyproject.toml exporter/pyproject.toml examples/requirements.txt | $(BIN)/pip
 	@echo "Installing the Python packages, with those for development"
-	@$(INSTALL) --editable '.[dev]' --editable exporter --requirement examples/requirements.txt
+	@$(INSTALL) --no-compile --editable '.[dev]' --editable exporter --requirement examples/requirements.txt
 	@touch $@ $(RUNTIME)
 
 # Vite needs require() of ES modules, which came with Node 20.19 and 22.12. hatch_build.py asks the same.

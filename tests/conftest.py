@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
@@ -14,6 +16,8 @@ def pytest_collection_modifyitems(items):
     """The slow files start first, so that no worker is left alone with one at the end."""
     places = {folder: place for place, folder in enumerate(SLOW_FOLDERS)}
     items.sort(key=lambda item: places.get(item.path.parent.name, len(places)))
+    # The libraries that the tests import would be walked again in every collection of garbage.
+    gc.freeze()
 
 
 @pytest.fixture(scope="module")

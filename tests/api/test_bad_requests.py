@@ -2,15 +2,18 @@
 
 import json
 import re
+from dataclasses import fields
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 
 from agent_debugger.api.app import openapi_document
+from agent_debugger.model.runs import RunFilter
 from tests.api.calls import detail, step
 from tests.server import eventually
 
+NOT_PARAMETERS = ("active_since", "breaking", "metadata", "ids")
 DOCUMENT = openapi_document()
 OPERATIONS = [
     (method.upper(), path, operation)
@@ -18,6 +21,7 @@ OPERATIONS = [
     for method, operation in operations.items()
     if path.startswith("/api/")
 ]
+RUN_FILTERS = [field.name for field in fields(RunFilter) if field.name not in NOT_PARAMETERS]
 TEXTS = ["", "-1", "0", "9999999", "9" * 40, "²", "\0", "' OR 1=1 --", '"*', "🙂" * 500, "0001-01-01T00:00:00+23:59"]
 TEXTS += ["9999-12-31T23:59:59-23:59", f"{'9' * 19}-{'f' * 32}"]
 VALUES = [None, True, -1, 2**64, 10**400, 1e308, float("nan"), "", "\0\ud800", "x" * 10_000, [], [None], [{}], {"": {}}]
@@ -78,6 +82,8 @@ def test_any_parameter(server, ids, path):
     parameters = [each["name"] for each in DOCUMENT["paths"][path]["get"]["parameters"] if each["in"] == "query"]
     valid = {"a": ids["run_id"], "b": ids["run_id"]} | ({"q": "word"} if "search" in path else {})
     valid |= {"group_by": "day"} if "group_by" in parameters else {}
+    if path != "/api/runs" and set(parameters) > set(RUN_FILTERS):  # One function reads those for every route.
+        parameters = [name for name in parameters if name not in RUN_FILTERS or name in ("since", "until", "agent")]
     for name in [*parameters, "metadata.", "metadata.'\0"]:
         for text in TEXTS:
             check(server.http.get(path.format(**ids), params=valid | {name: text}), (name, text))

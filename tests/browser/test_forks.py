@@ -101,7 +101,7 @@ def test_a_tool_result_is_edited_in_the_call_that_read_it_and_outlives_settings(
     page.reload()
     expect(result).to_have_value('{"low": -3, "high": 2.50}')
     button(page, "First request").click()
-    expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"high\W+2\.0"))
+    expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"high\W+2\.50"))
     page.keyboard.press("Escape")
     button(page, "Fork").click()
     expect(region(page, "Samples")).to_contain_text("пальто")

@@ -276,7 +276,7 @@ def test_saved_rules_flag_runs_and_go_round(cli, server, shop, tmp_path):
 
 def test_parquet_goes_to_a_folder_or_a_file(cli, shop, tmp_path):
     def rows(name):
-        return duckdb.execute("SELECT count(*) FROM read_parquet(?)", [str(tmp_path / name)]).fetchone()[0]
+        return duckdb.connect().execute("SELECT count(*) FROM read_parquet(?)", [str(tmp_path / name)]).fetchone()[0]
 
     assert cli("export", "-f", "parquet", "--agent", "shop", "-o", "out").returncode == 0
     assert (rows("out/runs.parquet"), rows("out/steps.parquet")) == (40, 140)

@@ -41,9 +41,13 @@ def path_without_node(folder):
 def install(requirement, folder, path):
     """Gives the installed command."""
     if not (folder / "venv").exists():
-        run(sys.executable, "-m", "venv", "venv", cwd=folder)
-    run(folder / "venv/bin/python", "-m", "pip", "install", "--no-compile", requirement, cwd=folder, PATH=path)
+        run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=folder)
+    pip(folder, "install", "--no-compile", requirement, PATH=path)
     return str(folder / "venv/bin/agent-debugger")
+
+
+def pip(folder, *arguments, **variables):
+    run(sys.executable, "-m", "pip", "--python", folder / "venv/bin/python", *arguments, cwd=folder, **variables)
 
 
 def assert_serves_the_dashboard_and_records(executable, folder, path):

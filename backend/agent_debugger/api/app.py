@@ -45,7 +45,8 @@ _ROUTERS = [*(group.router for group in _ROUTES), stand_in.model_router]
 
 
 def create_app(backend: Backend, ports: Ports) -> FastAPI:
-    app = _app_with(_ROUTERS)
+    app = _app_with([])
+    app.router.routes += [route for router in _ROUTERS for route in router.served()]
     app.state.backend, app.state.ports, app.state.uploads = backend, ports, Uploads()
     app.router.default = dashboard
     answer_errors_as_problems(app)

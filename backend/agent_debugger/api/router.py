@@ -1,26 +1,51 @@
-"""Routes encode their own answers, and name a `response_model` only for the OpenAPI document."""
+"""Routes that cost nothing until they are used. FastAPI's analysis of them all would double the time to start."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from fastapi import APIRouter
+from starlette.routing import BaseRoute, Match, compile_path
+from starlette.types import Receive, Scope, Send
+
+Endpoint = Callable[..., Any]
 
 
 class Router(APIRouter):
-    """Keeps those models from FastAPI until the document is wanted. Their validators would double the time to start."""
+    """Its routes encode their own answers, and name a `response_model` only for the OpenAPI document."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._options = options
-        self._added: list[tuple[str, Callable[..., Any], dict[str, Any]]] = []
+        self._added: list[tuple[str, Endpoint, dict[str, Any]]] = []
 
-    def add_api_route(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+    def add_api_route(self, path: str, endpoint: Endpoint, **options: Any) -> None:
         self._added.append((path, endpoint, options))
-        undocumented: dict[str, Any] = options | {"response_model": None, "responses": None}
-        super().add_api_route(path, endpoint, **undocumented)
+
+    def served(self) -> list[BaseRoute]:
+        return [_LazyRoute(self._options, *added) for added in self._added]
 
     def documented(self) -> APIRouter:
         router = APIRouter(**self._options)
         for path, endpoint, options in self._added:
             router.add_api_route(path, endpoint, **options)
         return router
+
+
+class _LazyRoute(BaseRoute):
+    def __init__(self, shared: dict[str, Any], path: str, endpoint: Endpoint, options: dict[str, Any]) -> None:
+        self._shared, self._path, self._endpoint, self._options = shared, path, endpoint, options
+        self._pattern = compile_path(shared.get("prefix", "") + path)[0]
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        return self._route.matches(scope) if self._pattern.match(scope["path"]) else (Match.NONE, {})
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._route.handle(scope, receive, send)
+
+    @cached_property
+    def _route(self) -> BaseRoute:
+        router = APIRouter(**self._shared)
+        undocumented: dict[str, Any] = self._options | {"response_model": None, "responses": None}
+        router.add_api_route(self._path, self._endpoint, **undocumented)
+        return router.routes[0]

@@ -62,4 +62,4 @@ def test_parquet_holds_the_runs_or_their_steps(connect, server, fleet_ids, tmp_p
     client, file = connect(server.url), tmp_path / "table.parquet"
     for table, rows in (("runs", 20), ("steps", 80)):
         file.write_bytes(client.export_parquet(table, agent="client-fleet", version="v1"))
-        assert duckdb.execute("SELECT count(*) FROM read_parquet(?)", [str(file)]).fetchone() == (rows,)
+        assert duckdb.connect().execute("SELECT count(*) FROM read_parquet(?)", [str(file)]).fetchone() == (rows,)
