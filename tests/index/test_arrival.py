@@ -23,9 +23,11 @@ from tests.traces import FAILING_CASES, Debugger, agent, answers, asks, chat, fo
 
 def everything(debugger, run_id, former_id=""):
     """All that can be read of a run, without its id."""
-    steps = debugger.steps(run_id)
-    contexts = [replace(debugger.context(step), previous_step_id=None) for step in steps]
-    whole = [replace(debugger.run(run_id), received_at=None, session_id=None), list(map(debugger.full, steps))]
+    run = debugger.run(run_id)
+    steps = debugger.recordings.full_steps(run, 0, 500)
+    assert len(steps) == run.step_count
+    contexts = [debugger.context(step) for step in steps if step.type == "llm_call"]
+    whole = [replace(run, received_at=None, session_id=None), steps]
     text = dumps([whole, [[message.parts for message in each.messages] for each in contexts]])
     return text.replace(run_id.encode(), b"").replace(former_id.encode(), b"")
 

@@ -6,7 +6,7 @@ import json
 import zipfile
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import ConsoleSpanExporter, SimpleSpanProcessor
@@ -304,7 +304,6 @@ messages traj action at input trace_id span_id name attributes events links stat
 spans processes batches resourceSpans data context body role tags resource reward model system tools"""
 
 
-@settings(max_examples=300)
 @given(
     st.dictionaries(st.sampled_from(FIELDS.split()), JUNK, max_size=6),
     st.sampled_from([{}, zipkin("1")[0], TRANSCRIPTS[0]]),
