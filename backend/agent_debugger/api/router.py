@@ -1,4 +1,4 @@
-"""Routes that cost nothing until they are used. FastAPI's analysis of them all would double the time to start."""
+"""Routes that cost nothing until they are used. FastAPI's analysis of them all would slow every start."""
 
 from collections.abc import Callable
 from functools import cached_property

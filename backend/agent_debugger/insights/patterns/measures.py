@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from agent_debugger.insights.patterns.bits import bits_of
@@ -23,10 +23,15 @@ class Measure:
     high: int
     values: Sequence[float] = ()
 
-    def table(self, runs: int, within: int = -1) -> Table:
-        known, high = self.known & within, self.high & within
-        count, hits = (runs & known).bit_count(), (runs & high).bit_count()
-        return hits, count, high.bit_count() - hits, known.bit_count() - count
+    def __post_init__(self) -> None:
+        self._known_count, self._high_count = self.known.bit_count(), self.high.bit_count()
+
+    def table(self, runs: int) -> Table:
+        count, hits = (runs & self.known).bit_count(), (runs & self.high).bit_count()
+        return hits, count, self._high_count - hits, self._known_count - count
+
+    def among(self, runs: int) -> "Measure":
+        return replace(self, known=self.known & runs, high=self.high & runs)
 
 
 def measures_of(population: Population) -> Iterator[Measure]:

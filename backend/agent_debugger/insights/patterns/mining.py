@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from math import log
 from typing import NamedTuple, get_args
 
@@ -51,6 +52,9 @@ class Finding:
         return hits * others > other_hits * runs
 
 
+Strata = Callable[..., list[Measure]]
+
+
 class Yield(NamedTuple):
     """The findings, strongest first, are corrected for all that were `tried` (Bonferroni)."""
 
@@ -83,12 +87,10 @@ def _tests(population: Population) -> Iterator[Finding]:
     for measure in measures_of(population):
         if measure.high in (0, measure.known):
             continue
-        all_hits, known = measure.high.bit_count(), measure.known.bit_count()
         for trait, runs in traits.items():
-            count = (runs & measure.known).bit_count()
-            if min(count, known - count) >= LEAST_RUNS:
-                hits = (runs & measure.high).bit_count()
-                yield Finding(population, measure, trait, runs, (hits, count, all_hits - hits, known - count), 0.0)
+            _, with_it, _, without_it = table = measure.table(runs)
+            if min(with_it, without_it) >= LEAST_RUNS:
+                yield Finding(population, measure, trait, runs, table, 0.0)
 
 
 def _is_fair(trait: str) -> bool:
@@ -110,27 +112,32 @@ def _strength(finding: Finding) -> tuple[float, int, bool, str]:
 
 def _distinct(findings: list[Finding]) -> list[Finding]:
     kept: list[Finding] = []
+    strata: Strata = cache(_strata)
     for finding in findings[:_MOST_WEIGHED]:
-        if stronger := _explanation(kept, finding):
+        if stronger := _explanation(kept, finding, strata):
             stronger.similar.append(finding)
         elif len(kept) < _MOST_KEPT and _spans_tasks(finding):
             kept.append(finding)
     return kept
 
 
-def _explanation(kept: list[Finding], finding: Finding) -> Finding | None:
+def _explanation(kept: list[Finding], finding: Finding, strata: Strata) -> Finding | None:
     """A stronger finding that accounts for it alone, or the strongest where a few do so together."""
-    if alone := next((each for each in kept if _account_for([each], finding)), None):
+    if alone := next((each for each in kept if _vanishes(finding, strata(finding.measure, each))), None):
         return alone
-    return kept[0] if len(kept) > 1 and _account_for(kept[:_MOST_TOGETHER], finding) else None
+    return kept[0] if len(kept) > 1 and _vanishes(finding, strata(finding.measure, *kept[:_MOST_TOGETHER])) else None
 
 
-def _account_for(stronger: list[Finding], finding: Finding) -> bool:
-    """Whether little is left of it among runs that are alike in the stronger ones' traits."""
-    alike = [finding.measure.known]
+def _strata(measure: Measure, *stronger: Finding) -> list[Measure]:
+    """The measure among each set of runs that are alike in the stronger findings' traits."""
+    alike = [measure]
     for each in stronger:
-        alike = [runs & side for runs in alike for side in (each.runs, ~each.runs)]
-    z = z_score(*(finding.measure.table(finding.runs, within) for within in alike))
+        alike = [stratum.among(side) for stratum in alike for side in (each.runs, ~each.runs)]
+    return alike
+
+
+def _vanishes(finding: Finding, strata: list[Measure]) -> bool:
+    z = z_score(*(stratum.table(finding.runs) for stratum in strata))
     return (z if finding.is_high else -z) < _OWN_Z
 
 
