@@ -15,7 +15,7 @@ from agent_debugger.model.json_values import as_text
 from agent_debugger.model.prices import Prices
 
 # What is set aside for an answer, until a longer one has come.
-_USUAL_ANSWER_TOKENS = 250
+USUAL_ANSWER_TOKENS = 250
 
 
 class OverBudget(Exception):
@@ -33,7 +33,7 @@ class Budget:
         self.cap, self.prices = cap, prices
         self.spent, self.is_estimated = spent, is_estimated
         self._set_aside = 0.0
-        self._longest_answer = _USUAL_ANSWER_TOKENS
+        self._longest_answer = USUAL_ANSWER_TOKENS
         # The most tokens that the provider has counted for one that we had estimated.
         self._tokens_per_estimate = 1.0
         self._answered_as: dict[str | None, str | None] = {}

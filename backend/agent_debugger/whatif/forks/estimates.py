@@ -7,13 +7,11 @@ from agent_debugger.dialects.usage import Usage
 from agent_debugger.model.forks import Estimate
 from agent_debugger.model.messages import Message, ToolDefinition
 from agent_debugger.model.prices import Prices
-from agent_debugger.whatif.budget import price
+from agent_debugger.whatif.budget import USUAL_ANSWER_TOKENS, price
 from agent_debugger.whatif.forks.conversation import chain_from
 from agent_debugger.whatif.forks.edits.start import Start
 from agent_debugger.whatif.recording.parts import Call
 from agent_debugger.whatif.sameness import calls_in
-
-_UNKNOWN_ANSWER_TOKENS = 250
 
 
 def estimate_of(starts: list[Start], samples: int, max_steps: int, max_cost_usd: float, prices: Prices) -> Estimate:
@@ -40,7 +38,7 @@ def estimate_of(starts: list[Start], samples: int, max_steps: int, max_cost_usd:
 
 
 def _usage(call: Call) -> Usage:
-    answer = _tokens([call.reply], []) if call.reply else _UNKNOWN_ANSWER_TOKENS
+    answer = _tokens([call.reply], []) if call.reply else USUAL_ANSWER_TOKENS
     return Usage(call.usage.input or _tokens(call.context, call.tools), call.usage.output or answer)
 
 

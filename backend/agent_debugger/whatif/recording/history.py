@@ -22,13 +22,14 @@ class History:
         self._asker_of: dict[str | None, Message] = {}
 
     def complete(self, call: Call) -> None:
+        recorded_length = len(call.context)
         if before := self._continued_by(call):
             call.context = continuation(before.context, before.reply, call.context)
         elif call.settings.get("previous_response_id") or call.settings.get("conversation"):
             call.warnings.append(_AT_PROVIDER)
         elif not any(message.role == "assistant" for message in call.context):
             call.context = self._with_askers(call.context)
-        if len(call.context) != len(call.recorded_context):
+        if len(call.context) != recorded_length:
             call.warnings.append(_FILLED_IN)
         if call.reply:
             self._by_response_id[call.response_id] = call

@@ -39,7 +39,6 @@ class Call(Recorded):
     response_id: str | None = None
     warnings: list[Notice] = field(default_factory=list)
     # As they were recorded, before any gap was filled.
-    recorded_context: list[Message] = field(default_factory=list, repr=False)
     recorded_tools: list[ToolDefinition] = field(default_factory=list, repr=False)
     # The same agent's call before it, and the call that was given its reply.
     previous: "Call | None" = field(default=None, repr=False)

@@ -102,7 +102,6 @@ def _call(row: StepRow, reading: Reading, previous: Call | None) -> Call:
         step=step,
         model=model_of(reading),
         context=context,
-        recorded_context=context,
         reply=None if step.error else _reply(reading),
         tools=reading.tools,
         recorded_tools=reading.tools,
