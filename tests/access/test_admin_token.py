@@ -57,7 +57,12 @@ def test_the_ingest_token_only_writes_runs(visitor):
 
 def test_health_and_the_page_are_open(visitor):
     assert visitor.get("/health").json() == {"status": "ok"}
-    assert visitor.get("/api/session").json() == {"signed_in": False, "token_required": True}
+    assert visitor.get("/api/session").json() == {
+        "signed_in": False,
+        "token_required": True,
+        "name": None,
+        "role": None,
+    }
     assert visitor.get("/runs/abc").headers["Content-Type"].startswith("text/html")
 
 

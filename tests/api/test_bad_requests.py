@@ -43,6 +43,8 @@ def ids(server):
         "session_id": session_id,
         "fork_id": "none",
         "options": "live",
+        "token_id": "none",
+        "user_id": "none",
         "annotation_id": server.post("/api/annotations", {"run_id": run_id, "text": "x"})["id"],
     }
 
@@ -102,7 +104,7 @@ def test_any_id(server):
 )
 def test_any_field(server, ids, method, path, operation):
     known = step(ids["run_id"]) | {"agent": "a", "error": "e", "action": "jump", "steps": [], "token": "t"}
-    known |= {"failing": ids["run_id"], "passing": ids["run_id"], "rules": []}
+    known |= {"failing": ids["run_id"], "passing": ids["run_id"], "rules": [], "name": "n", "role": "viewer"}
     schema = operation["requestBody"]["content"]["application/json"]["schema"]
     valid = {name: known[name] for name in schema.get("required", [])}
     valid |= {"run_id": ids["run_id"], "text": "x"} if path == "/api/annotations" else {}

@@ -31,6 +31,8 @@ def test_a_released_record_opens_whole(new_server, version):
     assert eventually(lambda: server.get("/api/search?q=heirloom")["hits"])[0]["step_id"] == step["id"]
     assert server.send("POST", "/v1/traces", {}).status_code == 401
     server.post("/v1/traces", {}, {"Authorization": "Bearer sesame"})
+    if version >= 4:
+        assert_holds_what_format_4_added(server)
     if version >= 3:
         assert_holds_what_format_3_added(server, traced["id"])
     if version >= 2:
@@ -50,6 +52,14 @@ def assert_holds_what_format_2_added(server, run_id, step_id, session_id):
     server.stop()
     with closing(EmbeddedStore(server.data)) as store:
         assert store.narrations.get(run_id, ["key"]) == {"key": "It gave up."}
+
+
+def assert_holds_what_format_4_added(server):
+    (token,) = server.get("/api/tokens")["tokens"]
+    assert (token["name"], token["role"]) == ("collector", "ingest")
+    server.post("/v1/traces", {}, {"Authorization": f"Bearer adb_{token['id']}_{'5' * 48}"})
+    (entry,) = server.get("/api/audit?action=export")["entries"]
+    assert (entry["actor"], entry["target"], entry["detail"]) == ("qa", "runs", "format=csv")
 
 
 def assert_holds_what_format_3_added(server, run_id):

@@ -1,21 +1,34 @@
-"""Who may do what."""
+"""Tells who is asking."""
 
 import base64
+import hashlib
 import hmac
 import secrets
-import time
 from contextlib import suppress
-from typing import Literal
+from typing import NamedTuple
 
+from agent_debugger.access.attempts import Attempts
 from agent_debugger.access.config import Config
 from agent_debugger.access.preferences import Preferences
+from agent_debugger.access.sign_ins import SignIns
+from agent_debugger.access.tokens import Tokens
 from agent_debugger.access.vault import Vault
-from agent_debugger.model.errors import Forbidden, Unauthenticated
+from agent_debugger.model.access import Caller, Permission
+from agent_debugger.model.errors import Unauthenticated
 from agent_debugger.store.protocols import Settings
 
-Permission = Literal["open", "ingest", "admin"]
+ADMIN = Caller("admin", "admin")
+SENDER = Caller("ingest", "ingest")
+# Whoever asks a server that needs no token.
+LOCAL = Caller("local", "admin")
 
-SIGN_IN_SECONDS = 30 * 24 * 3600
+_HOW = "in the header `Authorization: Bearer TOKEN`"
+
+
+class Credentials(NamedTuple):
+    authorization: str | None = None
+    cookie: str | None = None
+    address: str | None = None
 
 
 def new_token() -> str:
@@ -35,6 +48,9 @@ class Gate:
             self._admin_token = vault.read().get("admin_token")
             if not self._admin_token:
                 self._admin_token = self.generated_token = new_token()
+        self.tokens = Tokens(settings)
+        self.sign_ins = SignIns(settings, vault, self._admin_token)
+        self._attempts = Attempts()
 
     @property
     def has_admin_token(self) -> bool:
@@ -53,37 +69,51 @@ class Gate:
         if self.generated_token:
             self._settings.write(self._vault.sealed({"admin_token": self.generated_token}))
 
-    def check(self, permission: Permission, authorization: str | None, cookie: str | None = None) -> None:
-        """Raises Unauthenticated or Forbidden."""
-        needed = self.ingest_needs_token if permission == "ingest" else self.has_admin_token
-        if permission == "open" or not needed:
-            return
-        token = _bearer(authorization)
-        if _is_one_of(token, [self._admin_token]) or (token is None and self.is_signed_in(cookie)):
-            return
-        if _is_one_of(token, self._ingest_tokens()):
-            if permission == "ingest":
-                return
-            raise Forbidden("The ingest token may only write runs. Use the admin token.")
-        problem = "The token is wrong." if token else "A token is needed."
-        which = "the ingest or admin token" if permission == "ingest" else "the admin token"
-        raise Unauthenticated(f"{problem} Send {which} in the header `Authorization: Bearer TOKEN`.")
+    def identify(self, permission: Permission, given: Credentials) -> Caller:
+        """Raises Unauthenticated or TooMany. Whether the caller's role has the permission is for the caller to say."""
+        token = _bearer(given.authorization)
+        caller = self._holder_of(token) if token else self.signed_in(given.cookie)
+        if not (self.ingest_needs_token if permission == "ingest" else self.has_admin_token):
+            return caller or LOCAL
+        if token:
+            self._attempts.judge(given.address, token, is_right=caller is not None)
+        if caller:
+            return caller
+        if token:
+            raise Unauthenticated(f"The token is wrong, revoked or expired. Send a current one {_HOW}.")
+        which = "the ingest token, or another that may write runs," if permission == "ingest" else "one"
+        raise Unauthenticated(f"A token is needed. Send {which} {_HOW}.")
 
-    def sign_in(self, token: str) -> str:
-        """The cookie's value. It holds no token, and stops working when the admin token changes."""
-        if self.has_admin_token and not _is_one_of(token.strip(), [self._admin_token]):
+    def identify_typed(self, token: str, address: str | None) -> Caller:
+        """For signing in. Raises Unauthenticated or TooMany."""
+        if not self.has_admin_token:
+            return LOCAL
+        caller = self._holder_of(token.strip())
+        self._attempts.judge(address, token.strip(), is_right=caller is not None, is_typed=True)
+        if caller is None:
             raise Unauthenticated(
-                "That is not the admin token. Use AGENT_ADMIN_TOKEN, or the one printed at first start."
+                "That token is wrong, revoked or expired. Ask an admin for one, or use the admin token: "
+                "AGENT_ADMIN_TOKEN, or the one printed at first start."
             )
-        return self._cookie(str(int(time.time()) + SIGN_IN_SECONDS))
+        if not caller.may("read"):
+            raise Unauthenticated("That token may only write runs. Sign in with a viewer, editor or admin token.")
+        return caller
 
-    def is_signed_in(self, cookie: str | None) -> bool:
-        expiry = (cookie or "").partition(".")[0]
-        is_genuine = self.has_admin_token and expiry.isascii() and _is_one_of(cookie, [self._cookie(expiry)])
-        return is_genuine and int(expiry) > time.time()
+    def signed_in(self, cookie: str | None) -> Caller | None:
+        if not (self.has_admin_token and (found := self.sign_ins.read(cookie))):
+            return None
+        return self.tokens.holder(found.token_id) if found.token_id else ADMIN
 
-    def _cookie(self, expiry: str) -> str:
-        return f"{expiry}.{self._vault.sign(f'{expiry}:{self._admin_token}')}"
+    def still_admits(self, caller: Caller) -> bool:
+        """For an answer that goes on and on."""
+        return caller.token_id is None or self.tokens.holder(caller.token_id) is not None
+
+    def _holder_of(self, token: str) -> Caller | None:
+        if _is_one_of(token, [self._admin_token]):
+            return ADMIN
+        if _is_one_of(token, self._ingest_tokens()):
+            return SENDER if self.has_admin_token else LOCAL
+        return self.tokens.holder_of(token)
 
     def _ingest_tokens(self) -> list[str | None]:
         return [token for token in (self._config.ingest_token, self._preferences.saved("ingest_token")) if token]
@@ -98,6 +128,7 @@ def _bearer(authorization: str | None) -> str | None:
     return (token.strip() or None) if scheme.lower() == "bearer" else None
 
 
-def _is_one_of(given: str | None, tokens: list[str | None]) -> bool:
-    attempt = (given or "").encode(errors="replace")
-    return any(token and hmac.compare_digest(attempt, token.encode()) for token in tokens)
+def _is_one_of(given: str, tokens: list[str | None]) -> bool:
+    """By their hashes, so that the time taken does not tell a token's length either."""
+    attempt = hashlib.sha256(given.encode(errors="replace")).digest()
+    return any(token and hmac.compare_digest(attempt, hashlib.sha256(token.encode()).digest()) for token in tokens)

@@ -74,7 +74,7 @@ class Preferences:
         saved = self._saved  # One reading, so that a change cannot pair one URL with another's key.
         if not (url := self._model_url(saved)):
             raise Invalid("No model is configured. Give its URL in Settings, or set MODEL_URL.")
-        if not _origin(url):
+        if not origin_of(url):
             raise Invalid("MODEL_URL must be an http or https URL, such as http://localhost:11434/v1.")
         key, _ = self._model_key(saved)
         if key and not TOKEN_PATTERN.fullmatch(key):
@@ -122,10 +122,10 @@ class Preferences:
 
     def _model_key(self, saved: Mapping[str, str]) -> tuple[str | None, SecretState]:
         """Each key goes only where it was meant to."""
-        origin = _origin(self._model_url(saved))
+        origin = origin_of(self._model_url(saved))
         if (key := saved.get("model_key")) and saved.get(_KEY_ORIGIN) in (None, origin):
             return key, SecretState(True, "settings")
-        if self._config.model_key and origin == _origin(self._config.model_url):
+        if self._config.model_key and origin == origin_of(self._config.model_url):
             return self._config.model_key, SecretState(True, "environment")
         return None, SecretState(False, None)
 
@@ -133,7 +133,7 @@ class Preferences:
         """A new URL clears the saved key, unless a key comes with it."""
         old, new = self._model_url(self._saved), self._model_url({**self._saved, **changes})
         if "model_key" in changes:
-            return {_KEY_ORIGIN: _origin(new) if changes["model_key"] else None}
+            return {_KEY_ORIGIN: origin_of(new) if changes["model_key"] else None}
         if old and old.rstrip("/") != (new or "").rstrip("/"):
             return {"model_key": None, _KEY_ORIGIN: None}
         return {}
@@ -148,7 +148,7 @@ def _without_credentials(url: str | None) -> str | None:
     return url and re.sub("(?<=//)[^/]*@", "", url, count=1)
 
 
-def _origin(text: str | None) -> str | None:
+def origin_of(text: str | None) -> str | None:
     """The scheme, host and port of an http or https URL."""
     try:
         url = urlsplit(text or "")
@@ -177,7 +177,7 @@ def _check(name: str, value: str) -> None:
         raise Invalid(f"`{name}` goes into a header, so it must be printable ASCII.")
     if name not in _EXAMPLE_URLS:
         return
-    if not _origin(value):
+    if not origin_of(value):
         raise Invalid(f"`{name}` must be an http or https URL, such as {_EXAMPLE_URLS[name]}.")
     if urlsplit(value).password:
         key = name.replace("_url", "_key")

@@ -10,10 +10,10 @@ from agent_debugger import __version__
 from agent_debugger.api.answers import answer
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.dashboard import dashboard
-from agent_debugger.api.dependencies import needs
 from agent_debugger.api.guard import DEV_ORIGINS, Guard
 from agent_debugger.api.listeners import Ports
 from agent_debugger.api.problems import answer_errors_as_problems
+from agent_debugger.api.router import Router
 from agent_debugger.api.routes import (
     annotations,
     debug,
@@ -34,14 +34,25 @@ from agent_debugger.api.routes import (
     stand_in,
     suspects,
     tables,
+    team,
     understanding,
 )
 from agent_debugger.api.session_paths import KeepSessionIdsEscaped
 from agent_debugger.api.uploads import Uploads
+from agent_debugger.api.visits import needs
 
-_ROUTES = [otlp, ingest, files, entrance, runs, debug, replay, settings, maintenance]
+_own_router = Router()
+
+
+@_own_router.get("/openapi.json", include_in_schema=False)
+@needs("read")
+def describe() -> Response:
+    return answer(openapi_document())
+
+
+_ROUTES = [otlp, ingest, files, entrance, runs, debug, replay, settings, maintenance, team]
 _ROUTES += [understanding, narration, annotations, export, forks, stand_in, insights, suspects, rules, tables, sessions]
-_ROUTERS = [*(group.router for group in _ROUTES), stand_in.model_router]
+_ROUTERS = [*(group.router for group in _ROUTES), stand_in.model_router, _own_router]
 
 
 def create_app(backend: Backend, ports: Ports) -> FastAPI:
@@ -50,10 +61,6 @@ def create_app(backend: Backend, ports: Ports) -> FastAPI:
     app.state.backend, app.state.ports, app.state.uploads = backend, ports, Uploads()
     app.router.default = dashboard
     answer_errors_as_problems(app)
-
-    @app.get("/openapi.json", include_in_schema=False, dependencies=[needs("admin")])
-    def describe() -> Response:
-        return answer(openapi_document())
 
     app.add_middleware(KeepSessionIdsEscaped)
     if backend.config.dev:

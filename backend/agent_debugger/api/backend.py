@@ -1,8 +1,10 @@
 """Puts the parts together. The HTTP and gRPC fronts are thin layers over one Backend."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
+from agent_debugger.access.audit import Trail
+from agent_debugger.access.chores import Chores
 from agent_debugger.access.config import Config
 from agent_debugger.access.gate import Gate
 from agent_debugger.access.preferences import Preferences
@@ -50,6 +52,8 @@ class Backend:
             except Unavailable as error:
                 raise CannotStart(str(error)) from error
             opened.callback(self.follower.stop)
+            self.trail = Trail(self.store.audit, str)
+            opened.callback(self.trail.close)
             self.sides.start()
             opened.callback(self.sides.stop)
             self.review = Review(self.recordings)
@@ -63,6 +67,8 @@ class Backend:
             except Unavailable as error:
                 raise CannotStart(str(error)) from error
             opened.callback(self.forks.close)
+            self.chores = Chores([self.gate.tokens.save_uses])
+            opened.callback(self.chores.stop)
             self._opened = opened.pop_all()
 
         journal = self.store.journal
@@ -94,6 +100,8 @@ class Backend:
         self.deletions.delete_run(given_id)
 
     def close(self) -> None:
+        with suppress(Unavailable):
+            self.gate.tokens.save_uses()
         self._opened.close()
 
     def _erase(self, run: Run) -> None:

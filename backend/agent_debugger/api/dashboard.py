@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import Receive, Scope, Send
 
-from agent_debugger.api.dependencies import COOKIE
+from agent_debugger.api.visits import COOKIE
 from agent_debugger.model.errors import NotFound
 
 STATIC = Path(__file__).with_name("static")
@@ -44,7 +44,7 @@ def _head_start(request: Request) -> dict[str, str]:
     """A long diff takes longer than the page does to load, so the browser is told to ask for it at once."""
     runs = {side: request.query_params.get(side, "") for side in "ab"}
     gate = request.app.state.backend.gate
-    is_let_in = not gate.has_admin_token or gate.is_signed_in(request.cookies.get(COOKIE))
+    is_let_in = not gate.has_admin_token or gate.signed_in(request.cookies.get(COOKIE))
     if not (is_let_in and all(map(_RUN_ID.fullmatch, runs.values()))):
         return {}
     return {"Link": f"</api/diff?{urlencode(runs)}>; rel=preload; as=fetch; crossorigin"}

@@ -1,21 +1,19 @@
 """What routes ask FastAPI for."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 from anyio import to_thread
 from fastapi import Depends, Query, Request
 
-from agent_debugger.access.gate import Permission
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.uploads import Uploads
+from agent_debugger.api.visits import Visit
 from agent_debugger.debug.search import narrowed
 from agent_debugger.insights.flags import Flagged
 from agent_debugger.insights.grouping import filter_named, without_forks
 from agent_debugger.model.errors import BadCursor
 from agent_debugger.model.runs import METADATA, Outcome, RunFilter, RunStatus
-
-COOKIE = "agent_debugger_session"
 
 
 async def _backend(request: Request) -> Backend:
@@ -28,17 +26,9 @@ async def _uploads(request: Request) -> Uploads:
     return uploads
 
 
-def needs(permission: Permission, as_api_key: bool = False) -> Any:
-    """Every router names the permission that its routes need. `as_api_key` also takes Anthropic's header."""
-
-    async def check(request: Request) -> None:
-        gate = (await _backend(request)).gate
-        authorization = request.headers.get("authorization")
-        if as_api_key and not authorization and (key := request.headers.get("x-api-key")):
-            authorization = f"Bearer {key}"
-        gate.check(permission, authorization, request.cookies.get(COOKIE))
-
-    return Depends(check)
+async def _visit(request: Request) -> Visit:
+    visit: Visit = request.state.visit
+    return visit
 
 
 async def _run_filter(
@@ -113,6 +103,7 @@ async def _offset(cursor: str | None = None) -> int:
 
 TheBackend = Annotated[Backend, Depends(_backend)]
 TheUploads = Annotated[Uploads, Depends(_uploads)]
+TheVisit = Annotated[Visit, Depends(_visit)]
 Filters = Annotated[RunFilter, Depends(_run_filter)]
 Offset = Annotated[int, Depends(_offset)]
 Limit = Annotated[int, Query(ge=1, description="A page may hold fewer; follow next_cursor.")]

@@ -2,9 +2,12 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from urllib.parse import unquote
 
 import grpc
 
+from agent_debugger.access.audit import Deed
+from agent_debugger.access.gate import Credentials
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.otlp_answers import export_response
 from agent_debugger.api.statuses import codes_of, grpc_trailers
@@ -36,10 +39,7 @@ def create_grpc_server(backend: Backend) -> grpc.Server:
 
 def _export(backend: Backend, signal: Signal | None, body: bytes, context: grpc.ServicerContext) -> bytes:
     try:
-        authorization = next(
-            (str(value) for key, value in context.invocation_metadata() if key == "authorization"), None
-        )
-        backend.gate.check("ingest", authorization)
+        _admit(backend, context)
         if signal is None:
             backend.tally.dropped_metrics("grpc")
             return b""
@@ -51,3 +51,18 @@ def _export(backend: Backend, signal: Signal | None, body: bytes, context: grpc.
         context.abort(_STATUS_CODES[codes_of(refusal).grpc], str(refusal))
     backend.tally.exported("grpc", signal, rejections)
     return export_response(signal, rejections).SerializeToString()
+
+
+def _admit(backend: Backend, context: grpc.ServicerContext) -> None:
+    authorization = next((str(value) for key, value in context.invocation_metadata() if key == "authorization"), None)
+    # As ipv4:192.0.2.1:5000, or ipv6:%5B::1%5D:5000.
+    address = unquote(context.peer()).partition(":")[2].rpartition(":")[0].strip("[]")
+    caller = None
+    try:
+        caller = backend.gate.identify("ingest", Credentials(authorization, address=address))
+        caller.require("ingest")
+    except Refusal as refusal:
+        if authorization:
+            done = Deed(caller, address, "gRPC Export", codes_of(refusal).http)
+            backend.trail.add(done.entry("change", "runs") if caller else done.entry("sign_in", "server"))
+        raise

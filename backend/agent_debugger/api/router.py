@@ -8,6 +8,8 @@ from fastapi import APIRouter
 from starlette.routing import BaseRoute, Match, compile_path
 from starlette.types import Receive, Scope, Send
 
+from agent_debugger.api.visits import Doorway, need_of
+
 Endpoint = Callable[..., Any]
 
 
@@ -20,6 +22,8 @@ class Router(APIRouter):
         self._added: list[tuple[str, Endpoint, dict[str, Any]]] = []
 
     def add_api_route(self, path: str, endpoint: Endpoint, **options: Any) -> None:
+        declared = {"x-permission": need_of(endpoint).permission}
+        options["openapi_extra"] = (options.get("openapi_extra") or {}) | declared
         self._added.append((path, endpoint, options))
 
     def served(self) -> list[BaseRoute]:
@@ -35,13 +39,16 @@ class Router(APIRouter):
 class _LazyRoute(BaseRoute):
     def __init__(self, shared: dict[str, Any], path: str, endpoint: Endpoint, options: dict[str, Any]) -> None:
         self._shared, self._path, self._endpoint, self._options = shared, path, endpoint, options
-        self._pattern = compile_path(shared.get("prefix", "") + path)[0]
+        self._pattern, self._template, _ = compile_path(shared.get("prefix", "") + path)
 
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
         return self._route.matches(scope) if self._pattern.match(scope["path"]) else (Match.NONE, {})
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._route.handle(scope, receive, send)
+        if scope["method"] in self._options["methods"]:
+            await Doorway(self._route.handle, need_of(self._endpoint), self._template)(scope, receive, send)
+        else:
+            await self._route.handle(scope, receive, send)  # Only to say which methods there are.
 
     @cached_property
     def _route(self) -> BaseRoute:

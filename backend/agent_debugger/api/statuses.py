@@ -1,4 +1,4 @@
-"""How each refusal is told in HTTP and in gRPC. Only Unavailable is retried, in either."""
+"""How each refusal is told in HTTP and in gRPC. Only Unavailable and TooMany are retried, in either."""
 
 from http import HTTPStatus
 from typing import NamedTuple
@@ -24,6 +24,7 @@ _CODES: dict[type[Refusal], Codes] = {
     errors.Conflict: Codes(HTTPStatus.CONFLICT, code_pb2.FAILED_PRECONDITION),
     errors.TooLarge: Codes(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, code_pb2.RESOURCE_EXHAUSTED),
     errors.UnsupportedMedia: Codes(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, code_pb2.INVALID_ARGUMENT),
+    errors.TooMany: Codes(HTTPStatus.TOO_MANY_REQUESTS, code_pb2.RESOURCE_EXHAUSTED),
     errors.Unavailable: Codes(HTTPStatus.SERVICE_UNAVAILABLE, code_pb2.UNAVAILABLE),
 }
 
@@ -33,19 +34,25 @@ def codes_of(refusal: Refusal) -> Codes:
 
 
 def http_headers(refusal: Refusal) -> dict[str, str]:
-    if isinstance(refusal, errors.Unavailable):
-        return {"Retry-After": str(RETRY_AFTER_SECONDS)}
+    if seconds := _retry_after(refusal):
+        return {"Retry-After": str(seconds)}
     return {"WWW-Authenticate": "Bearer"} if isinstance(refusal, errors.Unauthenticated) else {}
 
 
 def grpc_trailers(refusal: Refusal) -> tuple[tuple[str, bytes], ...]:
     """The specification puts the delay in the status details; Python's exporter looks in a trailer of its own."""
-    if not isinstance(refusal, errors.Unavailable):
+    if not (seconds := _retry_after(refusal)):
         return ()
-    retry = error_details_pb2.RetryInfo(retry_delay={"seconds": RETRY_AFTER_SECONDS})
-    status = status_pb2.Status(code=code_pb2.UNAVAILABLE, message=str(refusal))
+    retry = error_details_pb2.RetryInfo(retry_delay={"seconds": seconds})
+    status = status_pb2.Status(code=codes_of(refusal).grpc, message=str(refusal))
     status.details.add().Pack(retry)
     return ("google.rpc.retryinfo-bin", retry.SerializeToString()), (
         "grpc-status-details-bin",
         status.SerializeToString(),
     )
+
+
+def _retry_after(refusal: Refusal) -> int | None:
+    if isinstance(refusal, errors.TooMany):
+        return refusal.retry_after_seconds
+    return RETRY_AFTER_SECONDS if isinstance(refusal, errors.Unavailable) else None

@@ -2,7 +2,7 @@
 
 
 class Refusal(Exception):
-    """A request that was not carried out. Sending it again is pointless unless it is `Unavailable`."""
+    """A request that was not carried out. Sending it again is pointless unless it is `Unavailable` or `TooMany`."""
 
 
 class Invalid(Refusal):
@@ -39,7 +39,15 @@ class UnsupportedMedia(Refusal):
 
 
 class Unavailable(Refusal):
-    """The only retryable refusal: the server is busy or its storage is failing."""
+    """The server is busy or its storage is failing."""
+
+
+class TooMany(Refusal):
+    """A limit on how often or how many at once."""
+
+    def __init__(self, message: str, retry_after_seconds: int) -> None:
+        super().__init__(message)
+        self.retry_after_seconds = retry_after_seconds
 
 
 class CannotStart(Exception):

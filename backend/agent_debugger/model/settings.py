@@ -25,7 +25,7 @@ class SettingsView:
 
 @dataclass(slots=True)
 class ServerInfo:
-    """How to reach this server. A port is null when it was taken."""
+    """How to reach this server, and what any reader may know of its settings. A port is null when it was taken."""
 
     version: str
     api_port: int | None
@@ -34,3 +34,6 @@ class ServerInfo:
     otlp_grpc_port: int | None
     admin_token_required: bool
     ingest_token_required: bool
+    model_origin: str | None
+    model_name: str | None
+    has_tool_webhook: bool

@@ -7,9 +7,11 @@ writer at a time. tests/store holds the suite that every engine passes.
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal, Protocol
 
 from agent_debugger.model.annotations import Annotation, AnnotationFilter
+from agent_debugger.model.audit import AuditEntry, AuditFilter, AuditPage
 from agent_debugger.model.runs import NEWEST_FIRST, Facets, Order, Run, RunFilter
 from agent_debugger.model.search import Document, Phrase
 from agent_debugger.model.sessions import Session
@@ -262,6 +264,17 @@ class Forks(Protocol):
     def remove(self, fork_id: str) -> None: ...
 
 
+class Audit(Protocol):
+    def append(self, entries: Sequence[AuditEntry]) -> None:
+        """Durable on return. One that is already there changes nothing."""
+
+    def page(self, where: AuditFilter, limit: int, cursor: str | None = None) -> AuditPage:
+        """Newest first. Raises Invalid for a cursor that it did not give."""
+
+    def remove_before(self, moment: datetime) -> int:
+        """Gives how many there were."""
+
+
 class Settings(Protocol):
     """What people configure, and what the server keeps for itself."""
 
@@ -297,6 +310,9 @@ class Store(Protocol):
 
     @property
     def forks(self) -> Forks: ...
+
+    @property
+    def audit(self) -> Audit: ...
 
     def disk_space(self) -> tuple[int, int]:
         """The bytes that it takes in all, and those that are still free."""

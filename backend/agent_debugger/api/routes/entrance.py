@@ -1,18 +1,29 @@
 """The routes that need no token: health, and signing in."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Literal
 
 from fastapi import Request, Response
 from msgspec import Struct
 
-from agent_debugger.access.gate import SIGN_IN_SECONDS
+from agent_debugger.access.audit import Deed
+from agent_debugger.access.gate import LOCAL
+from agent_debugger.access.sign_ins import SIGN_IN_SECONDS
 from agent_debugger.api.answers import answer, takes
-from agent_debugger.api.dependencies import COOKIE, TheBackend, needs
+from agent_debugger.api.backend import Backend
+from agent_debugger.api.dependencies import TheBackend
 from agent_debugger.api.router import Router
+from agent_debugger.api.statuses import codes_of
 from agent_debugger.api.uploads import small_body
+from agent_debugger.api.visits import COOKIE, credentials_of, needs
+from agent_debugger.model.access import Caller, Role
+from agent_debugger.model.errors import Refusal, Unavailable
 
-router = Router(tags=["Entrance"], dependencies=[needs("open")])
+router = Router(tags=["Entrance"])
+
+_SIGN_IN = "POST /api/session"
 
 
 @dataclass
@@ -24,6 +35,8 @@ class Health:
 class SignInState:
     signed_in: bool
     token_required: bool
+    name: str | None
+    role: Role | None
 
 
 class SignIn(Struct):
@@ -32,6 +45,7 @@ class SignIn(Struct):
 
 @router.head("/health", include_in_schema=False)
 @router.get("/health", response_model=Health)
+@needs("open")
 def health(backend: TheBackend) -> Response:
     """503 while the server cannot write."""
     backend.check_health()
@@ -39,20 +53,38 @@ def health(backend: TheBackend) -> Response:
 
 
 @router.get("/api/session", response_model=SignInState)
+@needs("open")
 async def get_sign_in(request: Request, backend: TheBackend) -> Response:
-    required = backend.gate.has_admin_token
-    return answer(SignInState(not required or backend.gate.is_signed_in(request.cookies.get(COOKIE)), required))
+    gate = backend.gate
+    return answer(_state(backend, gate.signed_in(request.cookies.get(COOKIE)) if gate.has_admin_token else LOCAL))
 
 
 @router.post("/api/session", response_model=SignInState, openapi_extra=takes(SignIn))
+@needs("open")
 async def sign_in(request: Request, backend: TheBackend) -> Response:
-    cookie = backend.gate.sign_in((await small_body(request, SignIn)).token)
-    response = answer(SignInState(True, backend.gate.has_admin_token))
-    is_https = request.headers.get("origin", "").startswith("https://")
-    response.set_cookie(COOKIE, cookie, SIGN_IN_SECONDS, httponly=True, samesite="strict", secure=is_https)
+    token, address = (await small_body(request, SignIn)).token, credentials_of(request).address
+    try:
+        caller = backend.gate.identify_typed(token, address)
+    except Refusal as refusal:
+        backend.trail.add(Deed(None, address, _SIGN_IN, codes_of(refusal).http).entry("sign_in", "dashboard"))
+        raise
+    backend.trail.add(Deed(caller, address, _SIGN_IN, HTTPStatus.OK).entry("sign_in", "dashboard"))
+    response = answer(_state(backend, caller))
+    if backend.gate.has_admin_token:
+        is_https = request.scope["scheme"] == "https" or request.headers.get("origin", "").startswith("https://")
+        cookie = backend.gate.sign_ins.begin(caller.token_id)
+        response.set_cookie(COOKIE, cookie, SIGN_IN_SECONDS, httponly=True, samesite="strict", secure=is_https)
     return response
 
 
 @router.delete("/api/session", status_code=204, response_class=Response)
-async def sign_out(response: Response) -> None:
+@needs("open")
+def sign_out(request: Request, response: Response, backend: TheBackend) -> None:
+    with suppress(Unavailable):  # It is refused until the next start all the same.
+        backend.gate.sign_ins.end(request.cookies.get(COOKIE))
     response.delete_cookie(COOKIE, httponly=True, samesite="strict")
+
+
+def _state(backend: Backend, caller: Caller | None) -> SignInState:
+    name, role = (caller.name, caller.role) if caller else (None, None)
+    return SignInState(caller is not None, backend.gate.has_admin_token, name, role)

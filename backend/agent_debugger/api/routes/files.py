@@ -5,9 +5,9 @@ from functools import partial
 from fastapi import Request, Response
 
 from agent_debugger.api.answers import answer
-from agent_debugger.api.backend import Backend
-from agent_debugger.api.dependencies import COOKIE, TheBackend, TheUploads, needs
+from agent_debugger.api.dependencies import TheBackend, TheUploads, TheVisit
 from agent_debugger.api.router import Router
+from agent_debugger.api.visits import needs
 from agent_debugger.ingest.files.importer import (
     MAX_UPLOAD_UNPACKED_BYTES,
     import_file,
@@ -16,9 +16,9 @@ from agent_debugger.ingest.files.importer import (
 )
 from agent_debugger.ingest.files.reader import Imported
 from agent_debugger.ingest.limits import MAX_REQUEST_BYTES
-from agent_debugger.model.errors import Forbidden, TooLarge, Unauthenticated, UnsupportedMedia
+from agent_debugger.model.errors import TooLarge, UnsupportedMedia
 
-router = Router(prefix="/api", tags=["Ingest"], dependencies=[needs("ingest")])
+router = Router(prefix="/api", tags=["Ingest"])
 
 _ANY_FILE = {
     "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
@@ -26,18 +26,20 @@ _ANY_FILE = {
 
 
 @router.post("/import", response_model=Imported, openapi_extra=_ANY_FILE)
-async def import_upload(request: Request, backend: TheBackend, uploads: TheUploads) -> Response:
+@needs("ingest", "import", "runs")
+async def import_upload(request: Request, backend: TheBackend, uploads: TheUploads, visit: TheVisit) -> Response:
     """The format is told from the bytes. A part that cannot be read is named in `problems`, and costs only itself."""
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise UnsupportedMedia("Send the file's bytes as the body, not as a form: curl --data-binary @FILE.")
 
     def work(content: bytes) -> Imported:
-        annotate = partial(restore_annotations, backend.store) if _is_admin(request, backend) else refuse_annotations
+        annotate = partial(restore_annotations, backend.store) if visit.caller.may("edit") else refuse_annotations
         imported = import_file(content, MAX_UPLOAD_UNPACKED_BYTES, backend.otlp.record_imported, annotate)
         backend.tally.received("import", spans=imported.spans)
         if imported.problems:
             backend.tally.dropped("import", str(imported.problems[0]), imported.problem_count)
         imported.run_ids = backend.recordings.existing(imported.run_ids)
+        visit.concerns(imported.run_ids)
         return imported
 
     try:
@@ -45,11 +47,3 @@ async def import_upload(request: Request, backend: TheBackend, uploads: TheUploa
     except TooLarge:
         limits = f"{MAX_REQUEST_BYTES >> 20} MiB, or {MAX_UPLOAD_UNPACKED_BYTES >> 20} MiB once unpacked"
         raise TooLarge(f"An upload may have {limits}. Import larger files with `agent-debugger import FILE`.") from None
-
-
-def _is_admin(request: Request, backend: Backend) -> bool:
-    try:
-        backend.gate.check("admin", request.headers.get("authorization"), request.cookies.get(COOKIE))
-    except (Unauthenticated, Forbidden):
-        return False
-    return True

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from fastapi import Response
 
 from agent_debugger.api.answers import answer
-from agent_debugger.api.dependencies import TheBackend, needs
+from agent_debugger.api.dependencies import TheBackend
 from agent_debugger.api.router import Router
+from agent_debugger.api.visits import needs
 from agent_debugger.model.errors import Unavailable
 from agent_debugger.model.health import DiskUse, IngestHealth
 from agent_debugger.model.runs import RunFilter
 from agent_debugger.store.protocols import Store
 
-router = Router(prefix="/api", tags=["Maintenance"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Maintenance"])
 
 
 @dataclass
@@ -21,6 +22,7 @@ class IndexState:
 
 
 @router.get("/health/ingest", response_model=IngestHealth)
+@needs("read")
 def get_ingest_health(backend: TheBackend) -> Response:
     """The counts are since the server started."""
     problem = None
@@ -35,6 +37,7 @@ def get_ingest_health(backend: TheBackend) -> Response:
 
 
 @router.post("/reindex", response_model=IndexState)
+@needs("admin", "change", "index")
 def reindex(backend: TheBackend) -> Response:
     """Starts in the background. Runs stay readable meanwhile, and new ones go first."""
     backend.follower.reindex()
@@ -42,6 +45,7 @@ def reindex(backend: TheBackend) -> Response:
 
 
 @router.get("/reindex", response_model=IndexState)
+@needs("read")
 def get_index_state(backend: TheBackend) -> Response:
     backend.check_health()
     return answer(IndexState(backend.store.journal.background_count()))

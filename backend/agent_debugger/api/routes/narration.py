@@ -9,16 +9,19 @@ from fastapi import Depends, Query, Response
 
 from agent_debugger.api.answers import answer
 from agent_debugger.api.backend import Backend
-from agent_debugger.api.dependencies import TheBackend, needs
+from agent_debugger.api.dependencies import TheBackend, TheVisit
 from agent_debugger.api.router import Router
 from agent_debugger.api.timelines import TheTimeline, on_timelines
+from agent_debugger.api.visits import needs
 from agent_debugger.debug.narration.beats import Cue, cues_of, template_beats
 from agent_debugger.debug.narration.narrator import Narrator
 from agent_debugger.debug.narration.recent import MAX_MINUTES, Recent, recent_steps
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.narration import Narration, RecentNarration
 
-router = Router(prefix="/api", tags=["Narration"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Narration"])
+
+_ASKED = "narration by the model"
 
 
 def _recent(
@@ -36,23 +39,33 @@ Start = Annotated[str | None, Query(description="The id of the step to begin at:
 
 
 @on_timelines(router, "GET", "/narration", response_model=Narration)
+@needs("read", "view")
 def get_narration(timeline: TheTimeline, backend: TheBackend, saved: Saved = False) -> Response:
     return answer(_read(backend, cues_of(backend.timelines.stories(timeline)), saved))
 
 
 @on_timelines(router, "POST", "/narration", response_model=Narration)
-async def ask_for_narration(timeline: TheTimeline, backend: TheBackend, start: Start = None) -> Response:
+@needs("edit", "change")
+async def ask_for_narration(
+    timeline: TheTimeline, backend: TheBackend, visit: TheVisit, start: Start = None
+) -> Response:
+    visit.detail = _ASKED
     cues = await to_thread.run_sync(lambda: cues_of(backend.timelines.stories(timeline)))
     return answer(await _ask(backend, cues, start))
 
 
 @router.get("/narration", response_model=RecentNarration)
+@needs("read", "view", "runs")
 def get_recent_narration(recent: TheRecent, backend: TheBackend, saved: Saved = False) -> Response:
     return answer(recent.told_as(_read(backend, recent.cues, saved)))
 
 
 @router.post("/narration", response_model=RecentNarration)
-async def ask_for_recent_narration(recent: TheRecent, backend: TheBackend, start: Start = None) -> Response:
+@needs("edit", "change", "runs")
+async def ask_for_recent_narration(
+    recent: TheRecent, backend: TheBackend, visit: TheVisit, start: Start = None
+) -> Response:
+    visit.detail = _ASKED
     return answer(recent.told_as(await _ask(backend, recent.cues, start)))
 
 

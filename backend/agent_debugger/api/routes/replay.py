@@ -8,16 +8,17 @@ from fastapi.sse import EventSourceResponse, format_sse_event
 from msgspec import Meta, Struct
 
 from agent_debugger.api.answers import answer, takes
-from agent_debugger.api.dependencies import TheBackend, needs
+from agent_debugger.api.dependencies import TheBackend
 from agent_debugger.api.router import Router
 from agent_debugger.api.timelines import TheTimeline, on_timelines
 from agent_debugger.api.uploads import small_body
+from agent_debugger.api.visits import needs
 from agent_debugger.debug.replay.session import Event
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.json_values import as_text
 from agent_debugger.model.replay import Breakpoint, ReplayStarted, StateEvent, StepEvent
 
-router = Router(prefix="/api", tags=["Replay"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Replay"])
 
 Speed = Annotated[float, Meta(ge=0.01, le=10_000)]
 Breakpoints = Annotated[list[Breakpoint], Meta(max_length=1000)]
@@ -40,6 +41,7 @@ class ReplayControl(Struct):
 
 
 @on_timelines(router, "POST", "/replay", response_model=ReplayStarted, openapi_extra=takes(ReplayStart))
+@needs("read", "view")
 async def start_replay(timeline: TheTimeline, request: Request, backend: TheBackend) -> Response:
     start = await small_body(request, ReplayStart)
     breakpoints = _checked(start.breakpoints or [])
@@ -49,6 +51,7 @@ async def start_replay(timeline: TheTimeline, request: Request, backend: TheBack
 
 
 @router.post("/replay/{session_id}/control", response_model=StateEvent, openapi_extra=takes(ReplayControl))
+@needs("read")
 async def control_replay(session_id: str, request: Request, backend: TheBackend) -> Response:
     session, control = backend.replays.get(session_id), await small_body(request, ReplayControl)
     _checked(control.breakpoints or [])
@@ -76,6 +79,7 @@ async def control_replay(session_id: str, request: Request, backend: TheBackend)
 
 
 @router.get("/replay/{session_id}/events", responses={200: {"model": StepEvent | StateEvent}})
+@needs("read")
 async def replay_events(session_id: str, backend: TheBackend, last_event_id: Annotated[str, Header()] = "") -> Response:
     """Server-sent events named `step` and `state`."""
     is_index = last_event_id.isascii() and last_event_id.isdigit() and len(last_event_id) < 10
@@ -84,6 +88,7 @@ async def replay_events(session_id: str, backend: TheBackend, last_event_id: Ann
 
 
 @router.delete("/replay/{session_id}", status_code=204, response_class=Response)
+@needs("read")
 async def end_replay(session_id: str, backend: TheBackend) -> None:
     backend.replays.end(session_id)
 

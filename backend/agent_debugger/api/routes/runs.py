@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 from fastapi import Depends, Response
 
 from agent_debugger.api.answers import answer, takes
-from agent_debugger.api.dependencies import Filters, Limit, Offset, TheBackend, needs
+from agent_debugger.api.dependencies import Filters, Limit, Offset, TheBackend, TheVisit
 from agent_debugger.api.router import Router
 from agent_debugger.api.uploads import small_json
+from agent_debugger.api.visits import needs
 from agent_debugger.debug import search
 from agent_debugger.debug.context import context_of
 from agent_debugger.debug.request import request_of
@@ -20,7 +21,7 @@ from agent_debugger.model.runs import Facets, Order, Run, SortKey
 from agent_debugger.model.steps import FullStep, Step
 from agent_debugger.store.protocols import RunPage
 
-router = Router(prefix="/api", tags=["Runs"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Runs"])
 
 MAX_RUNS_PER_PAGE = 1000
 MAX_FACET_VALUES = 200
@@ -36,6 +37,7 @@ class StepPage:
 
 
 @router.get("/runs", response_model=RunPage)
+@needs("read", "view", "runs")
 def list_runs(
     backend: TheBackend,
     where: Filters,
@@ -57,27 +59,34 @@ def list_runs(
 
 
 @router.get("/facets", response_model=Facets)
+@needs("read")
 def get_facets(backend: TheBackend) -> Response:
     return answer(backend.store.runs.facets(MAX_FACET_VALUES))
 
 
 @router.get("/runs/{run_id}", response_model=Run)
+@needs("read", "view")
 def get_run(run_id: str, backend: TheBackend) -> Response:
     return answer(backend.flagger.flag(backend.recordings.run(run_id)))
 
 
 @router.patch("/runs/{run_id}", response_model=Run, openapi_extra=takes(RunEdit))
-def edit_run(run_id: str, body: Annotated[Any, Depends(small_json)], backend: TheBackend) -> Response:
+@needs("edit", "change")
+def edit_run(run_id: str, body: Annotated[Any, Depends(small_json)], backend: TheBackend, visit: TheVisit) -> Response:
     run = backend.recordings.run(run_id)
-    return get_run(backend.native.note_on_run(run.id, "edit", RunEdit, dumps(body)), backend)
+    backend.native.note_on_run(run.id, "edit", RunEdit, dumps(body))
+    visit.detail = ", ".join(body) or None
+    return get_run(run.id, backend)
 
 
 @router.delete("/runs/{run_id}", status_code=204, response_class=Response)
+@needs("admin", "delete")
 def delete_run(run_id: str, backend: TheBackend) -> None:
     backend.delete_run(run_id)
 
 
 @router.get("/runs/{run_id}/steps", response_model=StepPage)
+@needs("read", "view")
 def list_steps(
     run_id: str, backend: TheBackend, offset: Offset, full: bool = False, limit: Limit = MAX_STEPS_PER_PAGE
 ) -> Response:
@@ -93,16 +102,19 @@ def list_steps(
 
 
 @router.get("/steps/{step_id}", response_model=FullStep)
+@needs("read", "view")
 def get_step(step_id: str, backend: TheBackend) -> Response:
     return answer(backend.recordings.full_step(step_id))
 
 
 @router.get("/steps/{step_id}/context", response_model=Context)
+@needs("read", "view")
 def get_context(step_id: str, backend: TheBackend) -> Response:
     return answer(context_of(backend.recordings, step_id))
 
 
 @router.get("/steps/{step_id}/request", response_model=ModelRequest)
+@needs("read", "view")
 def get_request(step_id: str, backend: TheBackend) -> Response:
     return answer(request_of(backend.recordings, step_id))
 

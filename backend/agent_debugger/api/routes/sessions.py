@@ -5,18 +5,20 @@ from datetime import datetime
 from fastapi import Response
 
 from agent_debugger.api.answers import answer
-from agent_debugger.api.dependencies import Filters, Limit, Offset, TheBackend, needs
+from agent_debugger.api.dependencies import Filters, Limit, Offset, TheBackend
 from agent_debugger.api.router import Router
 from agent_debugger.api.routes.runs import MAX_RUNS_PER_PAGE, MAX_STEPS_PER_PAGE, StepPage
 from agent_debugger.api.session_paths import SESSION_PATH
+from agent_debugger.api.visits import needs
 from agent_debugger.debug.search import narrowed
 from agent_debugger.model.sessions import Session
 from agent_debugger.store.protocols import RunPage, SessionPage
 
-router = Router(prefix="/api", tags=["Sessions"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Sessions"])
 
 
 @router.get("/sessions", response_model=SessionPage)
+@needs("read", "view", "sessions")
 def list_sessions(
     backend: TheBackend, where: Filters, q: str | None = None, limit: Limit = 50, cursor: str | None = None
 ) -> Response:
@@ -26,6 +28,7 @@ def list_sessions(
 
 
 @router.get(f"{SESSION_PATH}/runs", response_model=RunPage)
+@needs("read", "view")
 def list_session_runs(
     session_id: str, backend: TheBackend, since: datetime | None = None, until: datetime | None = None
 ) -> Response:
@@ -34,6 +37,7 @@ def list_session_runs(
 
 
 @router.get(f"{SESSION_PATH}/steps", response_model=StepPage)
+@needs("read", "view")
 def list_session_steps(
     session_id: str,
     backend: TheBackend,
@@ -50,5 +54,6 @@ def list_session_steps(
 
 
 @router.get(SESSION_PATH, response_model=Session)
+@needs("read", "view")
 def get_session(session_id: str, backend: TheBackend) -> Response:
     return answer(backend.timelines.session(session_id))

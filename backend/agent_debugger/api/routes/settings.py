@@ -7,15 +7,16 @@ from fastapi import Depends, Request, Response
 
 from agent_debugger import __version__
 from agent_debugger.access.gate import new_token
-from agent_debugger.access.preferences import SettingsChange
+from agent_debugger.access.preferences import SettingsChange, origin_of
 from agent_debugger.api.answers import answer, takes
-from agent_debugger.api.dependencies import TheBackend, needs
+from agent_debugger.api.dependencies import TheBackend, TheVisit
 from agent_debugger.api.listeners import Ports
 from agent_debugger.api.router import Router
 from agent_debugger.api.uploads import small_json
+from agent_debugger.api.visits import needs
 from agent_debugger.model.settings import ServerInfo, SettingsView
 
-router = Router(prefix="/api", tags=["Settings"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Settings"])
 
 
 @dataclass
@@ -24,27 +25,34 @@ class NewToken:
 
 
 @router.get("/settings", response_model=SettingsView)
+@needs("admin")
 async def get_settings(backend: TheBackend) -> Response:
     return answer(backend.preferences.view())
 
 
 @router.patch("/settings", response_model=SettingsView, openapi_extra=takes(SettingsChange))
-def change_settings(body: Annotated[Any, Depends(small_json)], backend: TheBackend) -> Response:
+@needs("admin", "change", "settings")
+def change_settings(body: Annotated[Any, Depends(small_json)], backend: TheBackend, visit: TheVisit) -> Response:
     backend.change_settings(body)
+    visit.detail = ", ".join(body) or None
     return answer(backend.preferences.view())
 
 
 @router.post("/settings/ingest-token", response_model=NewToken)
-def generate_ingest_token(backend: TheBackend) -> Response:
+@needs("admin", "change", "settings")
+def generate_ingest_token(backend: TheBackend, visit: TheVisit) -> Response:
     """Replaces the saved ingest token. This is the only time that the new one is shown."""
     token = new_token()
     backend.preferences.change({"ingest_token": token})
+    visit.detail = "ingest_token"
     return answer(NewToken(token))
 
 
 @router.get("/server", response_model=ServerInfo)
+@needs("read")
 async def get_server(request: Request, backend: TheBackend) -> Response:
     ports: Ports = request.app.state.ports
+    settings = backend.preferences.view()
     info = ServerInfo(
         version=__version__,
         api_port=ports.api,
@@ -53,5 +61,8 @@ async def get_server(request: Request, backend: TheBackend) -> Response:
         otlp_grpc_port=ports.otlp_grpc,
         admin_token_required=backend.gate.has_admin_token,
         ingest_token_required=backend.gate.ingest_needs_token,
+        model_origin=origin_of(settings.model_url),
+        model_name=settings.model_name,
+        has_tool_webhook=settings.tool_webhook_url is not None,
     )
     return answer(info)

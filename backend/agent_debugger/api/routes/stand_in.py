@@ -5,10 +5,11 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request, Response
 
 from agent_debugger.api.answers import JSON_TYPE, answer
-from agent_debugger.api.dependencies import TheBackend, needs
+from agent_debugger.api.dependencies import TheBackend
 from agent_debugger.api.problems import problem
 from agent_debugger.api.router import Router
 from agent_debugger.api.uploads import LARGE_BODY_BYTES, body_within
+from agent_debugger.api.visits import needs
 from agent_debugger.debug.model_client import ModelFailure
 from agent_debugger.whatif.budget import OverBudget
 from agent_debugger.whatif.stand_in.differences import NoAnswer
@@ -17,8 +18,8 @@ from agent_debugger.whatif.stand_in.question import Form
 from agent_debugger.whatif.stand_in.regression import RegressionTest, regression_test
 from agent_debugger.whatif.stand_in.service import Options, StandIn
 
-router = Router(prefix="/api", tags=["What if"], dependencies=[needs("admin")])
-model_router = Router(prefix="/api/runs/{run_id}/llm", tags=["What if"], dependencies=[needs("admin", as_api_key=True)])
+router = Router(prefix="/api", tags=["What if"])
+model_router = Router(prefix="/api/runs/{run_id}/llm", tags=["What if"])
 
 
 def _takes_providers_body(conversation: str) -> dict[str, Any]:
@@ -38,11 +39,13 @@ TheOptions = Annotated[Options, Depends(_options)]
 
 
 @router.get("/runs/{run_id}/llm", response_model=StandIn)
+@needs("read", "view")
 def get_stand_in(run_id: str, backend: TheBackend) -> Response:
     return answer(backend.stand_ins.describe(run_id))
 
 
 @router.get("/runs/{run_id}/test", response_model=RegressionTest)
+@needs("read", "export")
 def make_test(
     run_id: str,
     backend: TheBackend,
@@ -55,24 +58,28 @@ def make_test(
 
 
 @model_router.post("/v1/chat/completions", openapi_extra=_takes_providers_body("messages"))
+@needs("read", "view", as_api_key=True)
 async def answer_chat_completion(run_id: str, request: Request, options: TheOptions, backend: TheBackend) -> Response:
     """As OpenAI's Chat Completions. A request that differs gets a 409 with the `difference`."""
     return await _answered(run_id, "chat/completions", request, options, backend)
 
 
 @model_router.post("/v1/responses", openapi_extra=_takes_providers_body("input"))
+@needs("read", "view", as_api_key=True)
 async def answer_response(run_id: str, request: Request, options: TheOptions, backend: TheBackend) -> Response:
     """As OpenAI's Responses."""
     return await _answered(run_id, "responses", request, options, backend)
 
 
 @model_router.post("/v1/messages", openapi_extra=_takes_providers_body("messages"))
+@needs("read", "view", as_api_key=True)
 async def answer_message(run_id: str, request: Request, options: TheOptions, backend: TheBackend) -> Response:
     """As Anthropic's Messages."""
     return await _answered(run_id, "messages", request, options, backend)
 
 
 @model_router.post("/{start}{rest:path}", include_in_schema=False)
+@needs("read", "view", as_api_key=True)
 async def answer_with_options(
     run_id: str, start: str, rest: str, request: Request, options: TheOptions, backend: TheBackend
 ) -> Response:
@@ -82,11 +89,14 @@ async def answer_with_options(
 
 
 @model_router.get("/{_:path}/models", include_in_schema=False)
+@needs("read", "view", as_api_key=True)
 def list_models(run_id: str, backend: TheBackend) -> Response:
     return answer(models_of(backend.stand_ins.player(run_id).script))
 
 
 async def _answered(run_id: str, form: Form, request: Request, options: Options, backend: TheBackend) -> Response:
+    if options.live:  # It may cost money.
+        request.state.visit.caller.require("edit")
     try:
         given = await backend.stand_ins.answer(run_id, form, await body_within(request, LARGE_BODY_BYTES), options)
     except NoAnswer as refusal:

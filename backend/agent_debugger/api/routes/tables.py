@@ -8,16 +8,18 @@ from typing import IO, Literal
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from agent_debugger.api.dependencies import Searched, TheBackend, needs
+from agent_debugger.api.dependencies import Searched, TheBackend
 from agent_debugger.api.router import Router
+from agent_debugger.api.visits import needs
 
-router = Router(prefix="/api", tags=["Export"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Export"])
 
 _MEDIA_TYPE = "application/vnd.apache.parquet"
 _PIECE_BYTES = 1 << 20
 
 
 @router.get("/parquet", response_class=Response, responses={200: {"content": {_MEDIA_TYPE: {}}}})
+@needs("read", "export", "runs")
 def get_parquet(backend: TheBackend, where: Searched, table: Literal["runs", "steps"] = "runs") -> Response:
     """The runs that meet the filters, or their steps in the light form."""
     backend.follower.catch_up_with_all()

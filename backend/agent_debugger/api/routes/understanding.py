@@ -7,9 +7,10 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from agent_debugger.api.answers import answer
-from agent_debugger.api.dependencies import TheBackend, needs
+from agent_debugger.api.dependencies import TheBackend
 from agent_debugger.api.router import Router
 from agent_debugger.api.timelines import TheTimeline, on_timelines
+from agent_debugger.api.visits import needs
 from agent_debugger.debug.causes import causes_of
 from agent_debugger.debug.entities.history import graph_of, history_of
 from agent_debugger.debug.lineage.values import MAX_PHRASE, lineage_of
@@ -25,7 +26,7 @@ from agent_debugger.model.overview import Overview
 from agent_debugger.model.perspectives import Decision, Turn
 from agent_debugger.model.state import State
 
-router = Router(prefix="/api", tags=["Understanding"], dependencies=[needs("admin")])
+router = Router(prefix="/api", tags=["Understanding"])
 
 
 @dataclass
@@ -39,38 +40,45 @@ class Dialogue:
 
 
 @on_timelines(router, "GET", "/overview", response_model=Overview)
+@needs("read", "view")
 def get_overview(timeline: TheTimeline, backend: TheBackend) -> Response:
     return answer(overview_of(backend.timelines.stories(timeline)))
 
 
 @on_timelines(router, "GET", "/decisions", response_model=Decisions)
+@needs("read", "view")
 def get_decisions(timeline: TheTimeline, backend: TheBackend) -> Response:
     return answer(Decisions(decisions_of(backend.timelines.stories(timeline))))
 
 
 @on_timelines(router, "GET", "/dialogue", response_model=Dialogue)
+@needs("read", "view")
 def get_dialogue(timeline: TheTimeline, backend: TheBackend) -> Response:
     return answer(Dialogue(dialogue_of(backend.timelines.stories(timeline))))
 
 
 @on_timelines(router, "GET", "/entities", response_model=EntityGraph)
+@needs("read", "view")
 def get_entities(timeline: TheTimeline, backend: TheBackend) -> Response:
     return answer(graph_of(backend.timelines.stories(timeline)))
 
 
 @on_timelines(router, "GET", "/entity", response_model=EntityHistory)
+@needs("read", "view")
 def get_entity(id: str, timeline: TheTimeline, backend: TheBackend) -> Response:
     stories = backend.timelines.stories(timeline)
     return answer(history_of(stories, graph_of(stories), id))
 
 
 @on_timelines(router, "GET", "/state", response_model=State)
+@needs("read", "view")
 def get_state(timeline: TheTimeline, backend: TheBackend, at: datetime | None = None) -> Response:
     """As of the last step that had ended by `at`, or else as of the end."""
     return answer(state_at_time(backend.recordings, backend.timelines.stories(timeline), at))
 
 
 @router.get("/steps/{step_id}/state", response_model=State)
+@needs("read", "view")
 def get_step_state(step_id: str, backend: TheBackend, session: bool = False) -> Response:
     """As of the step's end. With `session`, what the session's earlier runs left carries over."""
     story, scene = backend.timelines.scene(step_id)
@@ -79,11 +87,13 @@ def get_step_state(step_id: str, backend: TheBackend, session: bool = False) -> 
 
 
 @router.get("/steps/{step_id}/causes", response_model=Causes)
+@needs("read", "view")
 def get_causes(step_id: str, backend: TheBackend) -> Response:
     return answer(causes_of(backend.store.runs, *backend.timelines.scene(step_id)))
 
 
 @router.get("/steps/{step_id}/lineage", response_model=Lineage)
+@needs("read", "view")
 def get_lineage(
     step_id: str, backend: TheBackend, text: Annotated[str | None, Query(max_length=MAX_PHRASE)] = None
 ) -> Response:

@@ -12,7 +12,7 @@ MAX_FILE_UNPACKED_BYTES = 4 << 30
 
 
 def refuse_annotations(_: list[Annotation]) -> str:
-    return "Its annotations were left out, since only the admin token may write them. Import it again with that."
+    return "Its annotations were left out, since only an editor or admin token may write them. Import it with one."
 
 
 def import_file(

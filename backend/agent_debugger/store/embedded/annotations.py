@@ -4,7 +4,6 @@ Their words are in a plain table. FTS5 would keep deleted words on disk, and Tan
 """
 
 import json
-import re
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -12,15 +11,14 @@ from typing import Any
 import msgspec
 
 from agent_debugger.model.annotations import Annotation, AnnotationFilter, searchable_texts
-from agent_debugger.model.errors import BadCursor
 from agent_debugger.model.json_values import as_text
 from agent_debugger.model.search import Phrase
-from agent_debugger.model.times import LATEST_NS, to_ns
+from agent_debugger.model.times import to_ns
 from agent_debugger.model.words import words
+from agent_debugger.store.embedded.cursors import cursor_at, read_cursor
 from agent_debugger.store.embedded.record import IN_LIST, Record
 from agent_debugger.store.protocols import AnnotationPage
 
-_CURSOR = re.compile("([0-9]{1,19})-([0-9a-f]{32})")
 _LAST_CHARACTER = "\U0010ffff"
 _WITH_WORD = "SELECT number FROM annotation_words WHERE word BETWEEN ? AND ?"
 _COMMON_WORD_USES = 2000
@@ -54,11 +52,11 @@ class SqliteAnnotations:
         direction, beyond = ("DESC", "<") if newest_first else ("ASC", ">")
         terms = _terms_of(where, self._holding(where.phrases))
         if cursor:
-            terms.append((f"(created_at, id) {beyond} (?, ?)", *_after(cursor)))
+            terms.append((f"(created_at, id) {beyond} (?, ?)", *read_cursor(cursor)))
         found = self._select(_all(terms), f"ORDER BY created_at {direction}, id {direction} LIMIT {limit + 1:d}")
         if len(found) <= limit:
             return AnnotationPage(found, None)
-        return AnnotationPage(found[:limit], f"{to_ns(found[limit - 1].created_at)}-{found[limit - 1].id}")
+        return AnnotationPage(found[:limit], cursor_at(found[limit - 1].created_at, found[limit - 1].id))
 
     def targets(self, phrase: Phrase) -> tuple[set[str], set[str]]:
         condition, *values = _all(self._holding([phrase]))
@@ -161,10 +159,3 @@ def _all(terms: Sequence[_Term]) -> _Term:
 
 def _listed(values: Collection[str]) -> str:
     return json.dumps(list(values))
-
-
-def _after(cursor: str) -> tuple[int, str]:
-    parts = _CURSOR.fullmatch(cursor)
-    if not parts or int(parts[1]) > LATEST_NS:
-        raise BadCursor
-    return int(parts[1]), parts[2]

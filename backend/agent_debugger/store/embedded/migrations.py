@@ -103,8 +103,22 @@ def _add_forks(record: sqlite3.Connection) -> None:
     record.execute("CREATE INDEX running_forks ON forks (is_running) WHERE is_running")
 
 
+def _add_audit(record: sqlite3.Connection) -> None:
+    record.execute("""
+        CREATE TABLE audit (
+            at INTEGER NOT NULL,
+            id TEXT NOT NULL,
+            actor TEXT,
+            action TEXT NOT NULL,
+            is_refused INTEGER NOT NULL,
+            subject TEXT NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (at, id)
+        ) WITHOUT ROWID""")
+
+
 # Step n takes format n to format n + 1. A step that was released never changes.
-MIGRATIONS: Sequence[Migration] = (_create, _add_annotations_and_narrations, _add_forks)
+MIGRATIONS: Sequence[Migration] = (_create, _add_annotations_and_narrations, _add_forks, _add_audit)
 
 
 def refuse_newer_format(path: Path) -> None:

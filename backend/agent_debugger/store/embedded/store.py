@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from agent_debugger.model.errors import CannotStart, DirectoryInUse, Unavailable
 from agent_debugger.store.embedded.analytics.queries import DuckdbAnalytics
 from agent_debugger.store.embedded.annotations import SqliteAnnotations
+from agent_debugger.store.embedded.audit import SqliteAudit
 from agent_debugger.store.embedded.disk import describe_failure, is_damage, is_disk_full, remove
 from agent_debugger.store.embedded.forks import SqliteForks
 from agent_debugger.store.embedded.journal import SqliteJournal, SqliteSettings
@@ -71,7 +72,7 @@ class EmbeddedStore:
         record = Record(directory / "record.sqlite")
         opened.callback(record.close)
         self.journal, self.settings = SqliteJournal(record), SqliteSettings(record)
-        self.forks = SqliteForks(record)
+        self.forks, self.audit = SqliteForks(record), SqliteAudit(record)
         self.annotations, self.narrations = SqliteAnnotations(record), SqliteNarrations(record)
 
         outdated = self.settings.read().get("derived_layout") != DERIVED_LAYOUT
