@@ -3,6 +3,7 @@ import { hasStatus } from "./client";
 import type { SignInState } from "./types";
 
 const RECONNECT_MS = 2000;
+const SIGNED_OUT: SignInState = { signed_in: false, token_required: true, name: null, role: null };
 
 export const cache = new QueryClient({
   queryCache: new QueryCache({ onError: noticeSignOut }),
@@ -20,5 +21,5 @@ export const cache = new QueryClient({
 
 /** Any 401 leads to the sign-in page. */
 export function noticeSignOut(error: unknown): void {
-  if (hasStatus(error, 401)) cache.setQueryData<SignInState>(["session"], { signed_in: false, token_required: true });
+  if (hasStatus(error, 401)) cache.setQueryData(["session"], SIGNED_OUT);
 }

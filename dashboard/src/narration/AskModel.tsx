@@ -1,5 +1,5 @@
 import { Link } from "wouter";
-import { useSettings } from "../api/queries";
+import { useServerInfo } from "../api/queries";
 import { Callout } from "../ui/Callout";
 import { count } from "../ui/format";
 import type { Beat } from "./queries";
@@ -7,12 +7,12 @@ import { type AskPath, useAsking } from "./useAsking";
 
 /** Says who wrote the sentences, and offers to send the steps to the model. */
 export function AskModel({ beats, path }: { beats: Beat[]; path: AskPath }) {
-  const settings = useSettings().data;
+  const server = useServerInfo().data;
   const { ask, stop, isAsking, isStopping, problem } = useAsking();
   const written = beats.filter((beat) => beat.model_text).length;
   const flagged = beats.filter((beat) => !beat.verified).length;
-  if (!settings) return <div className="ask-model" />;
-  if (!settings.model_url) {
+  if (!server) return <div className="ask-model" />;
+  if (!server.model_origin) {
     return (
       <p className="ask-model muted">
         Told from a template. <Link href="/settings">Set a model</Link> to have it told in freer words.
@@ -20,7 +20,7 @@ export function AskModel({ beats, path }: { beats: Beat[]; path: AskPath }) {
     );
   }
 
-  const model = `${settings.model_name ?? "the model"} at ${hostOf(settings.model_url)}`;
+  const model = `${server.model_name ?? "the model"} at ${hostOf(server.model_origin)}`;
   const isDone = written === beats.length;
   return (
     <div className="ask-model stack">

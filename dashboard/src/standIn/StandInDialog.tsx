@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { get } from "../api/client";
-import { runPath, useSession, useSettings } from "../api/queries";
+import { runPath, useServerInfo, useSession } from "../api/queries";
 import type { Notice, Run } from "../api/types";
 import { Command } from "../connect/Command";
 import { Callout, Warnings } from "../ui/Callout";
@@ -37,7 +37,7 @@ function AsTheModel({ runId, calls }: { runId: string; calls: number }) {
   const [isLive, setLive] = useState(false);
   const [isAnyTime, setAnyTime] = useState(false);
   const needsToken = useSession().data?.token_required ?? false;
-  const lacksModel = useSettings().data?.model_url === null;
+  const lacksModel = useServerInfo().data?.model_origin === null;
   const options = [isLive && "live", isAnyTime && "any-time"].filter(Boolean).join(",");
   const root = `${location.origin}${runPath(runId)}/llm${options && `/${options}`}`;
   return (

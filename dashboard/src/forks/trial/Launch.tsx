@@ -2,7 +2,7 @@ import { type UseQueryResult, useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { send } from "../../api/client";
-import { useSettings } from "../../api/queries";
+import { useServerInfo } from "../../api/queries";
 import type { Answer } from "../../api/types";
 import { asJson } from "../../context/request";
 import { LongText } from "../../payload/LongText";
@@ -28,7 +28,7 @@ type Props = {
 export function Launch({ action, path, request, problem, estimate, onStarted }: Props) {
   const [, navigate] = useLocation();
   const [showsRequest, setShowsRequest] = useState(false);
-  const settings = useSettings().data;
+  const server = useServerInfo().data;
   const start = useMutation({
     mutationFn: (body: Fields) => send<Answer<"Started">>("POST", path, body),
     onSuccess: ({ fork_id }) => {
@@ -38,13 +38,13 @@ export function Launch({ action, path, request, problem, estimate, onStarted }: 
   });
   const preview = estimate.data;
   const isCurrent = estimate.isSuccess && !estimate.isPlaceholderData;
-  const isReady = isCurrent && Boolean(settings?.model_url) && !start.isPending;
+  const isReady = isCurrent && Boolean(server?.model_origin) && !start.isPending;
   const go = () => isReady && request && start.mutate(request);
   useKeys({ "Mod+Enter": go });
 
   return (
     <section className="stack launch" aria-label="Estimate" aria-busy={!isCurrent && !estimate.error && !problem}>
-      {settings?.model_url === null && (
+      {server?.model_origin === null && (
         <Callout tone="warning">
           <strong>No model is configured.</strong> Give its URL in <Link href="/settings#model">Settings</Link>; what
           you typed here is kept. To try it on the demo, <code>agent-debugger demo-model</code> serves its scripted
@@ -61,7 +61,7 @@ export function Launch({ action, path, request, problem, estimate, onStarted }: 
           First request
         </button>
       </div>
-      {settings?.model_url && <p className="muted clip">Sends recorded text to {settings.model_url}</p>}
+      {server?.model_origin && <p className="muted clip">Sends recorded text to {server.model_origin}</p>}
       {showsRequest && preview && <FirstRequest request={preview.request} onClose={() => setShowsRequest(false)} />}
     </section>
   );

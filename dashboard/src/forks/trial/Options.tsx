@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import { get } from "../../api/client";
-import { runPath, useSettings } from "../../api/queries";
+import { runPath, useServerInfo } from "../../api/queries";
 import type { NearestPassing } from "../../api/types";
 import { Card } from "../../ui/Card";
 import { shortId } from "../../ui/format";
@@ -37,7 +37,7 @@ export function NumberField({ trial, onChange, name, usual }: NumberProps) {
 
 /** For an endpoint that does not serve the recorded model. It holds for the controls too, so it is no edit. */
 export function ServedModel({ trial, onChange, recorded }: TrialProps & { recorded: string | null }) {
-  const configured = useSettings().data?.model_name;
+  const configured = useServerInfo().data?.model_name;
   return (
     <>
       <label title="For an endpoint that does not serve the recorded model. Controls use it too.">
@@ -61,7 +61,7 @@ export function ServedModel({ trial, onChange, recorded }: TrialProps & { record
 /** A blame has the passing run's results already, so it gives no `runId`. */
 export function Options({ runId, ...props }: TrialProps & { runId?: string }) {
   const { trial, onChange } = props;
-  const hasWebhook = Boolean(useSettings().data?.tool_webhook_url);
+  const hasWebhook = useServerInfo().data?.has_tool_webhook;
   return (
     <>
       <fieldset className="trial-fields">
