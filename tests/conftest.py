@@ -1,23 +1,38 @@
 import gc
+from functools import cache
 
 import pytest
 from hypothesis import settings
 
+from agent_debugger.api import app
 from tests.server import Server
 from tests.traces import Debugger
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
+# It takes seconds to make, and several files ask for it as they are collected.
+app.openapi_document = cache(app.openapi_document)
+
 SLOW_FOLDERS = ["packaging", "browser", "cli"]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What the imports make never becomes garbage, so it is not searched for any, then or later."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(50_000)
+        gc.enable()
 
 
 def pytest_collection_modifyitems(items):
     """The slow files start first, so that no worker is left alone with one at the end."""
     places = {folder: place for place, folder in enumerate(SLOW_FOLDERS)}
     items.sort(key=lambda item: places.get(item.path.parent.name, len(places)))
-    # The libraries that the tests import would be walked again in every collection of garbage.
-    gc.freeze()
 
 
 @pytest.fixture(scope="module")

@@ -3,17 +3,23 @@
 import json
 import os
 import socket
+import ssl
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import httpx
 
+from tests import preloaded
+
 EXECUTABLE = str(Path(sys.executable).with_name("agent-debugger"))
 CORPUS = Path(__file__).parent / "data" / "corpus"
 PORT_VARIABLES = ["AGENT_PORT", "AGENT_DASHBOARD_PORT", "AGENT_OTLP_HTTP_PORT", "AGENT_OTLP_GRPC_PORT"]
 PROTOBUF = {"Content-Type": "application/x-protobuf"}
+# It trusts nobody, and no test server has TLS. Loading the usual authorities is slow.
+NO_AUTHORITIES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def eventually(probe, seconds=20):
@@ -34,8 +40,10 @@ def free_ports(count):
 
 
 class Server:
-    def __init__(self, folder, executable=EXECUTABLE, **variables):
-        self.folder, self.executable, self.process = folder, executable, None
+    """Its processes are forks of a preloaded one where that makes no difference, and never if it is `fresh`."""
+
+    def __init__(self, folder, executable=EXECUTABLE, fresh=False, **variables):
+        self.folder, self.executable, self.fresh, self.process = folder, executable, fresh, None
         self.data, self.log = folder / "data", folder / "server.log"
         ports = free_ports(4)
         self.port, self.dashboard_port, self.otlp_port, self.grpc_port = ports
@@ -45,14 +53,18 @@ class Server:
         self.env |= {"AGENT_DATA_DIR": str(self.data), **variables}
         token = variables.get("AGENT_ADMIN_TOKEN")
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self.http = httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+        self.http = httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False, verify=NO_AUTHORITIES)
 
     def start(self, *arguments):
-        command = [self.executable, *(arguments or ["serve"])]
         with self.log.open("ab") as log:
-            self.process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=log, stderr=log)
+            self.process = self._launch(arguments or ["serve"], self.env, log, log)
         eventually(self._is_up, 60)
         return self
+
+    def _launch(self, arguments, env, stdout, stderr):
+        may_fork = not self.fresh and self.executable == EXECUTABLE and preloaded.suits(env)
+        launch = preloaded.Fork if may_fork else subprocess.Popen
+        return launch([self.executable, *arguments], env=env, cwd=self.folder, stdout=stdout, stderr=stderr)
 
     def _is_up(self):
         assert self.process.poll() is None, self.log.read_text()
@@ -63,8 +75,15 @@ class Server:
 
     def command(self, *arguments, **variables):
         """Runs a command to its end, with this server's environment."""
-        command, env = [self.executable, *arguments], self.env | variables
-        return subprocess.run(command, env=env, cwd=self.folder, capture_output=True, text=True, timeout=120)
+        with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
+            process = self._launch(arguments, self.env | variables, stdout, stderr)
+            try:
+                process.wait(120)
+            finally:
+                process.kill()
+            stdout.seek(0)
+            stderr.seek(0)
+            return subprocess.CompletedProcess(process.args, process.returncode, stdout.read(), stderr.read())
 
     def stop(self):
         self.process.terminate()

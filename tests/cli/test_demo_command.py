@@ -20,7 +20,7 @@ def assert_links_work(server, shown):
 
 
 def test_it_serves_when_nothing_does_and_otherwise_sends_and_ends(new_server):
-    server = new_server(AGENT_ADMIN_TOKEN="the-token").start("demo")
+    server = new_server(fresh=True, AGENT_ADMIN_TOKEN="the-token").start("demo")
     eventually(lambda: "/diff?" in server.log.read_text())
     assert_links_work(server, server.log.read_text())
 

@@ -2,12 +2,18 @@
 
 import socket
 from contextlib import ExitStack
+from functools import partial
 from importlib.metadata import version
 
 import pytest
 
 from tests.cli.terminal import error_line, launch, welcome
 from tests.server import PORT_VARIABLES, free_ports
+
+
+@pytest.fixture
+def new_server(new_server):
+    return partial(new_server, fresh=True)
 
 
 def test_help_and_version_start_nothing(new_server):

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from functools import partial
 
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
 
 BOUND = 10_000
 
@@ -48,6 +47,8 @@ def recorded_in(pages):
 
 @contextmanager
 def coding_agent(server, mode="auto", **variables):
+    from mcp import Client, StdioServerParameters
+
     env = {name: value for name, value in (server.env | variables).items() if value is not None}
     command = StdioServerParameters(command=server.executable, args=["mcp"], env=env, cwd=server.folder)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(command, mode=mode)) as client:

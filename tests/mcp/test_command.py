@@ -3,11 +3,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from agent_debugger.mcp.server import TOOLS
-
 
 def test_the_skill_and_the_docs_name_every_tool(new_server):
-    skill = new_server().command("mcp", "--skill").stdout
+    from agent_debugger.mcp.server import TOOLS
+
+    skill = new_server(fresh=True).command("mcp", "--skill").stdout
     assert re.match(r"---\nname: agent-debugger\ndescription: .{100,1024}\n---\n", skill)
     for text in (skill, (Path(__file__).parents[2] / "docs/mcp.md").read_text()):
         assert [name for name in TOOLS if f"`{name}" not in text] == []

@@ -2,9 +2,6 @@
 
 import json
 
-import anthropic
-import openai
-
 SYSTEM = "You are the support agent of Kestrel Outfitters. Check the order before you refund."
 QUESTION = "Order A-1042 arrived torn. Please refund it. Grüße, 東京"
 
@@ -90,6 +87,9 @@ LOOPS = [chat, responses, stored_responses, messages]
 
 def client_for(loop, url, key="none", **options):
     """`url` ends before /v1. The client refuses an answer that does not fit its own types."""
+    import anthropic
+    import openai
+
     options |= {"api_key": key, "_strict_response_validation": True}
     if loop is messages:
         return anthropic.Anthropic(base_url=url, **options)

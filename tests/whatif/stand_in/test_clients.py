@@ -3,9 +3,7 @@
 import json
 from functools import partial
 
-import anthropic
 import httpx
-import openai
 import pydantic
 import pytest
 
@@ -120,6 +118,9 @@ def test_langchain_runs_to_the_end(server, run_id, done, options, stream):
 
 @each_loop
 def test_a_difference_is_shown_by_the_client_and_not_retried(server, run_id, model, loop):
+    import anthropic
+    import openai
+
     with pytest.raises((openai.ConflictError, anthropic.ConflictError)) as raised:
         loop(client_for(loop, base_of(server, run_id)), tool=lambda *_: '{"total": 1}')
     reply, step_id = raised.value.response, server.steps(run_id, "llm_call")[1]["id"]
@@ -235,6 +236,9 @@ def test_what_cannot_go_live_says_why(server, run_id, model):
 
 
 def test_the_api_key_carries_the_token_on_these_routes_only(server, run_id):
+    import anthropic
+    import openai
+
     for loop in (agents.chat, agents.messages):
         with pytest.raises((openai.AuthenticationError, anthropic.AuthenticationError), match="token is wrong"):
             loop(client_for(loop, base_of(server, run_id), key="wrong"))
@@ -244,6 +248,8 @@ def test_the_api_key_carries_the_token_on_these_routes_only(server, run_id):
 
 
 def test_a_base_url_may_have_its_v1_twice_or_not_at_all(server, run_id, done):
+    import openai
+
     assert agents.messages(client_for(agents.messages, base_of(server, run_id, "/v1"))) == done
     assert agents.chat(openai.OpenAI(base_url=base_of(server, run_id), api_key=TOKEN)) == done
     assert [each.id for each in client_for(agents.chat, base_of(server, run_id)).models.list()] == ["gpt-4o-mini"]

@@ -9,8 +9,6 @@ import sys
 from contextlib import suppress
 from functools import partial
 
-import anthropic
-import openai
 import pytest
 
 from agent_debugger.model.errors import Invalid
@@ -66,6 +64,8 @@ def greeting(debugger):
 
 
 def said(text):
+    import openai
+
     messages = [{"role": "user", "content": text}]
     return openai.OpenAI().chat.completions.create(model="m", messages=messages).choices[0].message.content
 
@@ -96,6 +96,9 @@ def test_the_library_imports_none_of_the_server():
 
 @pytest.mark.parametrize("loop", agents.LOOPS)
 def test_the_official_clients_find_the_recording_by_themselves(refund, loop, monkeypatch):
+    import anthropic
+    import openai
+
     monkeypatch.setenv("OPENAI_API_KEY", "real")
     before = dict(os.environ)
     client = anthropic.Anthropic if loop is agents.messages else openai.OpenAI
@@ -104,6 +107,8 @@ def test_the_official_clients_find_the_recording_by_themselves(refund, loop, mon
 
 
 def test_an_async_agent_is_awaited_and_may_ask_in_any_order(debugger, make):
+    import openai
+
     calls = [span(n, chat([says("user", f"Part {n}")], says("assistant", str(n)))) for n in range(1, 9)]
 
     async def fan_out():
@@ -127,6 +132,8 @@ def test_equal_requests_get_their_answers_in_turn_and_are_counted(debugger, make
 
 
 def test_a_changed_tool_result_fails_with_the_diff(refund):
+    import openai
+
     def tool(name, arguments):
         return agents.run_tool(name, arguments).replace("delivered", "lost")
 
@@ -159,6 +166,8 @@ def test_an_agents_own_error_fails_the_test_unless_allowed_after_all_calls(debug
 
 
 def test_a_call_that_failed_in_the_run_fails_again_and_is_no_difference(debugger, make):
+    import openai
+
     first = span(1, chat([says("user", "Hi")], says("assistant", "Ok")))
     recording = make(debugger.send(first, span(2, chat([says("user", "More")]), error="Overloaded")))
     assert "Overloaded" in str(replay(recording, lambda: said("Hi") + said("More"), allow_error=True).error)
@@ -173,6 +182,8 @@ def test_a_call_that_failed_in_the_run_fails_again_and_is_no_difference(debugger
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_recording_loads_as_windows_saves_it(refund, encoding):
+    import openai
+
     refund.write_text(refund.read_text(encoding="utf-8"), encoding=encoding, newline="\r\n")
     assert "Refund R-77" in replay(refund, lambda: agents.chat(openai.OpenAI())).output
 
