@@ -27,7 +27,7 @@ def test_only_what_is_sent_changes_and_blank_clears(server):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("redact", ["email"]),
+        ("redact", ["(email"]),
         ("retention_days", 7),
         ("colour", "red"),
         ("admin_token", "mine"),

@@ -104,7 +104,14 @@ def test_any_id(server):
 )
 def test_any_field(server, ids, method, path, operation):
     known = step(ids["run_id"]) | {"agent": "a", "error": "e", "action": "jump", "steps": [], "token": "t"}
-    known |= {"failing": ids["run_id"], "passing": ids["run_id"], "rules": [], "name": "n", "role": "viewer"}
+    known |= {
+        "failing": ids["run_id"],
+        "passing": ids["run_id"],
+        "rules": [],
+        "name": "n",
+        "role": "viewer",
+        "redact": ["email"],
+    }
     schema = operation["requestBody"]["content"]["application/json"]["schema"]
     valid = {name: known[name] for name in schema.get("required", [])}
     valid |= {"run_id": ids["run_id"], "text": "x"} if path == "/api/annotations" else {}

@@ -21,6 +21,7 @@ ONE_LOOK_SECONDS = 300
 LOOKS = ("view", "search")
 MAX_TEXT_LENGTH = 1000
 
+_NAMED_BY_SENDERS = ("session", "user")
 _GATHERING_SECONDS = 0.5
 _MOST_WAITING = 100_000
 # In ONE_LOOK_SECONDS, so that strangers cannot fill the disk.
@@ -116,7 +117,10 @@ class Trail:
         return True
 
     def _fit_to_keep(self, entry: AuditEntry) -> AuditEntry:
-        return replace(entry, target=self._text(entry.target), detail=entry.detail and self._text(entry.detail))
+        kind, _, name = entry.target.partition(" ")
+        target = f"{kind} {self._redact(name)}" if kind in _NAMED_BY_SENDERS else entry.target
+        return replace(entry, target=_fit(target), detail=entry.detail and _fit(self._redact(entry.detail)))
 
-    def _text(self, text: str) -> str:
-        return cut(self._redact(text.encode(errors="replace").decode()), MAX_TEXT_LENGTH)
+
+def _fit(text: str) -> str:
+    return cut(text.encode(errors="replace").decode(), MAX_TEXT_LENGTH)

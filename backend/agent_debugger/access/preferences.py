@@ -1,6 +1,7 @@
 """The settings that people change while the server runs. One that is unset falls back to its variable."""
 
 import re
+import secrets
 import threading
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -10,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from agent_debugger.access.config import TOKEN_PATTERN, Config, is_loopback
+from agent_debugger.access.redaction_settings import REDACTION_KEY, RedactionSettings
 from agent_debugger.access.vault import Vault
 from agent_debugger.debug.model_client import Endpoint
 from agent_debugger.ingest.bodies import checked
@@ -26,7 +28,8 @@ _SECRETS = ("ingest_token", "model_key", "tool_webhook_key")
 # The origin that the model had when its key was saved. MODEL_URL may name another at the next start.
 _KEY_ORIGIN = "model_key_origin"
 _EXAMPLE_URLS = {"model_url": "http://localhost:11434/v1", "tool_webhook_url": "http://localhost:8000/tools"}
-_NOT_BUILT = ("redact", "retention_days")
+_NOT_BUILT = ("retention_days",)
+_NOT_TEXT = ("prices", "redact")
 _MOST_PRICES = 1000
 _HIGHEST_PRICE = 10**6
 
@@ -41,6 +44,7 @@ class SettingsChange(Struct, forbid_unknown_fields=True):
     tool_webhook_url: Value = None
     tool_webhook_key: Value = None
     prices: Annotated[Prices, Meta(max_length=_MOST_PRICES)] | None = None
+    redact: list[str] | None = None
 
 
 class Preferences:
@@ -49,7 +53,9 @@ class Preferences:
         self._vault = vault
         self._config = config
         self._lock = threading.Lock()
-        self._saved = settings.read() | vault.read()
+        if REDACTION_KEY not in vault.read():
+            settings.write(vault.sealed({REDACTION_KEY: secrets.token_hex(32)}))
+        self._load()
 
     def saved(self, name: str) -> str | None:
         return self._saved.get(name)
@@ -67,6 +73,7 @@ class Preferences:
             tool_webhook_url=self.saved("tool_webhook_url"),
             tool_webhook_key=self._secret_state("tool_webhook_key"),
             prices=self.prices,
+            redact=self.redaction.choices,
         )
 
     def model(self) -> Endpoint:
@@ -100,22 +107,28 @@ class Preferences:
         for name in _NOT_BUILT:
             if isinstance(body, dict) and name in body:
                 raise Invalid(f"This version cannot apply `{name}`, so nothing was saved. Leave it out.")
-        prices = checked(body, SettingsChange).prices
-        changes = {name: (value or "").strip() or None for name, value in body.items() if name != "prices"}
+        wanted = checked(body, SettingsChange)
+        changes = {name: (value or "").strip() or None for name, value in body.items() if name not in _NOT_TEXT}
         if "prices" in body:
             _check_prices(body["prices"] or {})
-            changes["prices"] = as_text(prices) if prices else None
+            changes["prices"] = as_text(wanted.prices) if wanted.prices else None
         for name, value in changes.items():
             if value:
                 _check(name, value)
         with self._lock:
             changes |= self._key_changes(changes)
+            if "redact" in body:
+                changes |= self.redaction.changes_for(wanted.redact or [])
             if changes.get("tool_webhook_url", webhook := self.saved("tool_webhook_url")) != webhook:
                 changes.setdefault("tool_webhook_key", None)
             secret = {name: value for name, value in changes.items() if name in _SECRETS}
             plain = {name: value for name, value in changes.items() if name not in _SECRETS}
             self._settings.write(plain | self._vault.sealed(secret))
-            self._saved = self._settings.read() | self._vault.read()
+            self._load()
+
+    def _load(self) -> None:
+        self._saved = self._settings.read() | self._vault.read()
+        self.redaction = RedactionSettings(self._saved)
 
     def _model_url(self, saved: Mapping[str, str | None]) -> str | None:
         return saved.get("model_url") or self._config.model_url

@@ -20,6 +20,7 @@ from agent_debugger.index.follower import Follower
 from agent_debugger.ingest.limits import NativeLimits
 from agent_debugger.ingest.native import NativeReceiver
 from agent_debugger.ingest.otlp import OtlpReceiver
+from agent_debugger.ingest.redaction.policy import Redaction
 from agent_debugger.ingest.writer import Writer
 from agent_debugger.insights.flags import Flagger
 from agent_debugger.model.errors import CannotStart, Unavailable
@@ -52,15 +53,16 @@ class Backend:
             except Unavailable as error:
                 raise CannotStart(str(error)) from error
             opened.callback(self.follower.stop)
-            self.trail = Trail(self.store.audit, str)
+            self.redaction = Redaction(lambda: self.preferences.redaction)
+            self.trail = Trail(self.store.audit, self.redaction.text)
             opened.callback(self.trail.close)
             self.sides.start()
             opened.callback(self.sides.stop)
-            self.review = Review(self.recordings)
+            self.review = Review(self.recordings, self.redaction)
             self._sweeper = Sweeper(self.store, self.follower, self.review.lock)
             self._sweeper.start()
             opened.callback(self._sweeper.stop)
-            self._writer = Writer(self.store.journal, on_commit=self.follower.wake)
+            self._writer = Writer(self.store.journal, self.follower.wake, self.redaction)
             self.library = Library(self.recordings)
             try:
                 self.forks = ForkService(self.library, self._writer, self.preferences)
@@ -73,7 +75,7 @@ class Backend:
 
         journal = self.store.journal
         self.deletions = Deletions(self.recordings, self.forks, self._erase)
-        self.stand_ins = StandIns(self.library, self.preferences)
+        self.stand_ins = StandIns(self.library, self.preferences, self.redaction)
         self.otlp = OtlpReceiver(journal, self._writer)
         self.native = NativeReceiver(
             journal, self._writer, NativeLimits(config.max_step_size, config.max_steps_per_run)

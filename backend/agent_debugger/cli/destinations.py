@@ -84,7 +84,7 @@ class _Directory:
         return self._backend.otlp.record_imported(batch)
 
     def annotate(self, annotations: list[Annotation]) -> str:
-        return restore_annotations(self._backend.store, annotations)
+        return restore_annotations(self._backend.store, annotations, self._backend.redaction)
 
     @contextmanager
     def export(self, wanted: Wanted) -> Iterator[Download]:

@@ -60,11 +60,8 @@ def cut(layout: Layout, runs: dict[str, list[Entry]]) -> list[Chunk]:
             total += len(raw)
             if total > _MAX_CUT_BYTES:
                 raise TooLarge("The request's resource is too large to keep with each of its runs. Send fewer at once.")
-            data = _codecs.compress(raw)
-            spans = count if layout is TRACES else 0
-            chunks.append(
-                Chunk(hashlib.sha256(data).hexdigest()[:32], run_id, layout.signal, now, spans, len(raw), data)
-            )
+            chunk_id, data = packed(raw)
+            chunks.append(Chunk(chunk_id, run_id, layout.signal, now, count if layout is TRACES else 0, len(raw), data))
     return chunks
 
 
@@ -77,8 +74,17 @@ def cut_one_run(layout: Layout, run_id: str, items: list[Any]) -> list[Chunk]:
 
 def open_chunk(chunk: Chunk) -> Iterator[tuple[Any, Any, Any]]:
     """Each resource, scope and that scope's items."""
-    layout = LAYOUTS[chunk.signal]
-    return layout.groups(layout.message.FromString(_codecs.decompress(chunk.data)))
+    return LAYOUTS[chunk.signal].groups(unpacked(chunk))
+
+
+def packed(raw: bytes) -> tuple[str, bytes]:
+    """A chunk's id and data."""
+    data = _codecs.compress(raw)
+    return hashlib.sha256(data).hexdigest()[:32], data
+
+
+def unpacked(chunk: Chunk) -> Any:
+    return LAYOUTS[chunk.signal].message.FromString(_codecs.decompress(chunk.data))
 
 
 def _in_pieces(layout: Layout, entries: list[Entry]) -> Iterator[tuple[bytes, int]]:

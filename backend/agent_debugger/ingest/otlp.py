@@ -88,5 +88,5 @@ class OtlpReceiver:
         return warnings
 
     def _is_retry(self, run_id: str, entries: list[Entry]) -> bool:
-        chunk_ids = {chunk.id for chunk in cut(TRACES, {run_id: entries})}
+        chunk_ids = {chunk.id for chunk in self._writer.redaction.chunks(cut(TRACES, {run_id: entries}))}
         return len(self._journal.chunks(run_id, chunk_ids)) == len(chunk_ids)

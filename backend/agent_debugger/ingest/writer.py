@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 
+from agent_debugger.ingest.redaction.policy import Redaction
 from agent_debugger.model.errors import Unavailable
 from agent_debugger.store.protocols import Chunk, Journal
 
@@ -22,7 +23,8 @@ _PATIENCE_SECONDS = 4.0
 class Writer:
     """Whichever caller finds the journal free commits all that is waiting, so many requests share one fsync."""
 
-    def __init__(self, journal: Journal, on_commit: Callable[[], None]) -> None:
+    def __init__(self, journal: Journal, on_commit: Callable[[], None], redaction: Redaction | None = None) -> None:
+        self.redaction = redaction or Redaction()
         self._journal = journal
         self._on_commit = on_commit
         self._waiting: list[tuple[list[Chunk], Future[None]]] = []
@@ -31,9 +33,10 @@ class Writer:
         self.failure: str | None = None
 
     def write(self, chunks: list[Chunk]) -> None:
-        """Returns once the chunks are on disk. Raises Unavailable."""
+        """Returns once the chunks are redacted and on disk. Raises Unavailable."""
         if not chunks:
             return
+        chunks = self.redaction.chunks(chunks)
         written: Future[None] = Future()
         with self._waiting_lock:
             self._waiting.append((chunks, written))

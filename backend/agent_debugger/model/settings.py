@@ -21,6 +21,7 @@ class SettingsView:
     tool_webhook_url: str | None
     tool_webhook_key: SecretState
     prices: Prices
+    redact: list[str]
 
 
 @dataclass(slots=True)

@@ -33,7 +33,8 @@ async def import_upload(request: Request, backend: TheBackend, uploads: TheUploa
         raise UnsupportedMedia("Send the file's bytes as the body, not as a form: curl --data-binary @FILE.")
 
     def work(content: bytes) -> Imported:
-        annotate = partial(restore_annotations, backend.store) if visit.caller.may("edit") else refuse_annotations
+        restore = partial(restore_annotations, backend.store, redaction=backend.redaction)
+        annotate = restore if visit.caller.may("edit") else refuse_annotations
         imported = import_file(content, MAX_UPLOAD_UNPACKED_BYTES, backend.otlp.record_imported, annotate)
         backend.tally.received("import", spans=imported.spans)
         if imported.problems:

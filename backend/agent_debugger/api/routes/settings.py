@@ -14,6 +14,8 @@ from agent_debugger.api.listeners import Ports
 from agent_debugger.api.router import Router
 from agent_debugger.api.uploads import small_json
 from agent_debugger.api.visits import needs
+from agent_debugger.ingest.bodies import checked
+from agent_debugger.ingest.redaction.preview import PreviewRequest, RedactionPreview, preview
 from agent_debugger.model.settings import ServerInfo, SettingsView
 
 router = Router(prefix="/api", tags=["Settings"])
@@ -46,6 +48,14 @@ def generate_ingest_token(backend: TheBackend, visit: TheVisit) -> Response:
     backend.preferences.change({"ingest_token": token})
     visit.detail = "ingest_token"
     return answer(NewToken(token))
+
+
+@router.post("/settings/redaction/preview", response_model=RedactionPreview, openapi_extra=takes(PreviewRequest))
+@needs("admin", "view", "redaction preview")
+def preview_redaction(body: Annotated[Any, Depends(small_json)], backend: TheBackend) -> Response:
+    """What this `redact` would replace in `text` or, without one, in the latest runs. Nothing is saved."""
+    wanted = checked(body, PreviewRequest)
+    return answer(preview(backend.store, backend.redaction.redactor(wanted.redact), wanted.text))
 
 
 @router.get("/server", response_model=ServerInfo)

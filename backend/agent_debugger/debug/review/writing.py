@@ -8,6 +8,7 @@ from typing import Any
 
 from agent_debugger.debug.recordings import Recordings
 from agent_debugger.debug.review.targets import Target, find_target
+from agent_debugger.ingest.redaction.policy import Redaction
 from agent_debugger.model.annotations import (
     Annotation,
     AnnotationKind,
@@ -19,10 +20,10 @@ from agent_debugger.model.errors import Conflict, Invalid, NotFound
 
 
 class Review:
-    def __init__(self, recordings: Recordings) -> None:
+    def __init__(self, recordings: Recordings, redaction: Redaction | None = None) -> None:
         # Held from finding a target until writing to it, so that a deletion in between leaves nothing behind.
         self.lock = threading.Lock()
-        self._recordings = recordings
+        self._recordings, self._redaction = recordings, redaction or Redaction()
         self._annotations = recordings.store.annotations
 
     def get(self, given_id: str) -> Annotation:
@@ -44,6 +45,7 @@ class Review:
             updated_at=now,
         )
         check_content(annotation)
+        annotation = self._redaction.record(annotation)
         with self.lock:
             annotation = self._placed(annotation, new)
             if earlier := self._annotations.get([annotation.id]).get(annotation.id):
@@ -58,6 +60,8 @@ class Review:
             after = replace(before, **changes)
             after = replace(after, text=after.text or None, name=_label(after.name), value=_number(after.value))
             check_content(after)
+            redacted = self._redaction.record(after)
+            after = replace(after, **{name: getattr(redacted, name) for name in changes})
             if after.reply_to and changes.get("resolved"):
                 raise Invalid(f"A reply is resolved with its thread. Resolve the annotation {after.reply_to}.")
             if after != before:
@@ -71,7 +75,7 @@ class Review:
             self._annotations.remove(self.get(given_id).id)
 
     def _placed(self, annotation: Annotation, new: NewAnnotation) -> Annotation:
-        given = Target(_text(new.run_id), _text(new.step_id), _text(new.session_id))
+        given = Target(_text(new.run_id), _text(new.step_id), self._as_stored(_text(new.session_id)))
         if (reply_to := _text(new.reply_to)) is None:
             return replace(annotation, **find_target(self._recordings, given)._asdict())
         if annotation.kind in ("bookmark", "score"):
@@ -81,6 +85,11 @@ class Review:
         if any(given) and find_target(self._recordings, given) not in (target, target._replace(step_id=None)):
             raise Invalid("A reply goes where its thread is. Leave out `run_id`, `step_id` and `session_id`.")
         return replace(annotation, reply_to=first.reply_to or first.id, **target._asdict())
+
+    def _as_stored(self, session_id: str | None) -> str | None:
+        if not session_id or self._recordings.store.runs.in_sessions([session_id]):
+            return session_id
+        return self._redaction.text(session_id)
 
 
 def _retried(earlier: Annotation, again: Annotation) -> Annotation:

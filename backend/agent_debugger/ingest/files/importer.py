@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from agent_debugger.ingest.files.reader import Batch, FileReader, Imported
+from agent_debugger.ingest.redaction.policy import Redaction
 from agent_debugger.model.annotations import Annotation
 from agent_debugger.store.protocols import Store
 
@@ -31,8 +32,10 @@ def import_file(
     return reader.result
 
 
-def restore_annotations(store: Store, annotations: list[Annotation]) -> str:
+def restore_annotations(store: Store, annotations: list[Annotation], redaction: Redaction | None = None) -> str:
     """One that is already there gives way only to a later edit. Says what was refused, if anything."""
+    if redaction:
+        annotations = list(map(redaction.record, annotations))
     runs = store.journal.span_counts({each.run_id for each in annotations if each.run_id})
     placed = [each for each in annotations if each.run_id is None or each.run_id in runs]
     others = store.annotations.get({each.reply_to for each in placed if each.reply_to})

@@ -77,7 +77,7 @@ class Job:
         progress.retry_at = self._asker.retry_at if self._asker and not self._is_closing else None
         pending = (call for state in self._resumption.waiting.values() for call in state.pending)
         standing.sum_up(self.fork, [call for call in pending if call.id not in supplied])
-        return standing.stored(self.fork)
+        return standing.stored(self._means.writer.redaction.record(self.fork))
 
     def supply(self, call_id: str, output: Output) -> bool:
         """False if it comes too late for this job."""
@@ -106,8 +106,11 @@ class Job:
         await to_thread.run_sync(self._close_waiting_runs)
         self.snapshot()
         standing.conclude(self.fork, *(self._stopped or ()))
-        resumption = dumps(self._resumption) if self.fork.status == "needs_tool_result" else None
-        await to_thread.run_sync(self._means.forks.put, self.snapshot(), resumption)
+        await to_thread.run_sync(self._save_end, self.snapshot())
+
+    def _save_end(self, last: StoredFork) -> None:
+        waits = self.fork.status == "needs_tool_result"
+        self._means.forks.put(last, dumps(self._means.writer.redaction.record(self._resumption)) if waits else None)
 
     async def _run_samples(self, slots: anyio.Semaphore) -> None:
         trial = self._plan.trial

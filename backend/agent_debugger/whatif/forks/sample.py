@@ -104,23 +104,27 @@ class Loop:
     async def _answer_calls(self, reply: Verbatim) -> bool:
         """Says whether each has its result."""
         state = self._state
-        reasons = {each.id: each.reason for each in state.pending}
+        # By their places, since redaction may have changed the arguments that a pending call's id was made from.
+        unanswered = [call.id for call in calls_in(reply) if call.id not in state.results]
+        waited = dict(zip(unanswered, state.pending, strict=False))
         state.pending = []
         for call in calls_in(reply):
             if call.id in state.results:
                 continue
+            earlier = waited.get(call.id)
+            key, failure = (earlier.id, earlier.reason) if earlier else (pending_id(call), None)
             try:
-                output = self._known_output(call) or await self._webhook_output(call, reasons.get(pending_id(call)))
+                output = self._known_output(call, key) or await self._webhook_output(call, failure)
             except NoResult as reason:
-                fields = {"id": pending_id(call), "name": call.name, "arguments": call.arguments}
+                fields = {"id": key, "name": call.name, "arguments": call.arguments}
                 state.pending.append(PendingCall(**fields, reason=str(reason), run_ids=[state.cursor.run_id]))
             else:
                 state.results[call.id or ""] = output.content
                 state.conduct.had_error |= bool(output.error)
         return not state.pending
 
-    def _known_output(self, call: ToolCall) -> Output | None:
-        key, times_made = pending_id(call), self._state.times_made
+    def _known_output(self, call: ToolCall, key: str) -> Output | None:
+        times_made = self._state.times_made
         rule = next((rule for rule in reversed(self._start.rules) if rule.answers(call.name, call.arguments)), None)
         if supplied := rule.output if rule else self._supplied.get(key):
             return self._record_tool(call, supplied, "supplied", None)

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import anyio
 
+from agent_debugger.ingest.redaction.policy import Redaction
 from agent_debugger.model.errors import Conflict, NotFound
 from agent_debugger.model.steps import Notice
 from agent_debugger.whatif.forks.plan import Outlets
@@ -58,8 +59,8 @@ class _Players:
 
 
 class StandIns:
-    def __init__(self, library: Library, outlets: Outlets) -> None:
-        self._library, self._outlets = library, outlets
+    def __init__(self, library: Library, outlets: Outlets, redaction: Redaction | None = None) -> None:
+        self._library, self._outlets, self._redaction = library, outlets, redaction or Redaction()
         # A run's players go when the library lets go of its recording.
         self._players: WeakKeyDictionary[Recording, _Players] = WeakKeyDictionary()
         self._threads = Threads()
@@ -96,12 +97,22 @@ class StandIns:
         player = await in_thread(self.player, run_id, options.any_time)
         question = await in_thread(self._threads.read, content, form, player)
         try:
-            answer = await in_thread(player.answer, question)
+            answer = await in_thread(self._recorded_answer, player, question, content)
         except NoAnswer as refusal:
             if not options.live:
                 raise NoAnswer(f"{refusal}\n{_advice(refusal, question)}", refusal.take, refusal.difference) from None
             answer = await self._live.answer(question, self._outlets.model(), self._outlets.prices)
         return await in_thread(self._written, question, answer, player)
+
+    def _recorded_answer(self, player: Player, question: Question, content: bytes) -> Answer:
+        """An agent sends the real values, where a redacted run has their placeholders."""
+        try:
+            return player.answer(question)
+        except NoAnswer:
+            redactor = self._redaction.redactor(self._redaction.choices)
+            if not redactor or (redacted := redactor.raw(content)) == content:
+                raise
+        return player.answer(self._threads.read(redacted, question.form, player))
 
     def _written(self, question: Question, answer: Answer, player: Player) -> Written:
         self._threads.note(question, answer, player)

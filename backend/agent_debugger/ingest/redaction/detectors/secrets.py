@@ -1,0 +1,107 @@
+"""Keys, tokens and passwords: by their issuer's prefix, or by what they are called."""
+
+import base64
+import binascii
+import re
+
+from agent_debugger.ingest.redaction.rules import Field, Pattern, Rules, Sighting
+
+_PREFIXES = (
+    r"sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abeoprs]-|xapp-|AIza|GOCSPX-|ya29\.|hf_|gsk_"
+    r"|xai-|pplx-|r8_|nvapi-|lsv2_|tvly-|pcsk_|npm_|pypi-Ag|do[opr]_v1_|shp(?:at|ca|pa|ss)_|hv[sb]\.|adb_"
+)
+_PASSWORDS = r"passw(?:or)?d|passphrase|passcode|_pwd|_pass"
+_KEYS = (
+    r"secret|token|credentials?|amz-signature|authorization"
+    r"|(?:api|access|account|secret|private|encryption|signing|subscription|license|auth|master)[ _.-]?key"
+)
+_GETS = r"""["']?[ \t]*(?::|=>?)[ \t]*"""
+_BARE = r"""[^\s"'`,;&<>()\[\]{}\\]+"""
+_PEM = "[A-Z ]*PRIVATE KEY(?: BLOCK)?-----"
+
+# What stands where a secret would, in code, a template or a form.
+_NO_VALUE = re.compile(
+    rb"(?i)[*x.\s-]*|\$\{.*\}|\$[A-Z_]+|<.*>|\{.*\}|\[.*\]|%s|none|null|true|false|undefined|str|string|required|optional"
+)
+_MEASURE = re.compile(rb"[\d.eE+-]+|\d{4}-\d\d-\d\d[T ].*")
+_CODE = re.compile(rb"(?i)[a-z_]+(?:\.[a-z_]+)+|[a-z_]*(?:passw(?:or)?d|secret|token|key)[a-z_]*|=.*")
+_ENDS_THE_VALUE = re.compile(rb"""[ \t]*(?:[\r\n,;&"']|\Z)""")
+
+
+def _looks_random(value: bytes) -> bool:
+    return bool(re.search(rb"\d", value) or len(re.findall(rb"[a-z][A-Z]", value)) > 3 or value.isupper())
+
+
+def _is_password(value: bytes) -> bool:
+    return not _NO_VALUE.fullmatch(value)
+
+
+def _is_key(value: bytes) -> bool:
+    """A model's tokens and the time to its first go by the same names."""
+    if len(value) < 8 or len(value.split()) > 1 or not value.isascii() or _MEASURE.fullmatch(value):
+        return False
+    return _is_password(value) and (_looks_random(value) or (len(value) >= 16 and not _CODE.fullmatch(value)))
+
+
+def _is_bare_password(seen: Sighting) -> bool:
+    if _is_code(seen) or not _is_password(seen.value):
+        return False
+    return not seen.value.isalpha() or seen.before.endswith(b"=") or bool(_ENDS_THE_VALUE.match(seen.after))
+
+
+def _is_code(seen: Sighting) -> bool:
+    return seen.after.startswith((b"(", b"[", b"{")) or bool(_CODE.fullmatch(seen.value))
+
+
+def _is_issued(seen: Sighting) -> bool:
+    """Unlike `hf_hub_download_url_v2`, it has a long word, or many digits."""
+    words = re.split(rb"[_.-]", seen.value)
+    is_long = any(len(word) >= 20 or (len(word) >= 12 and _looks_random(word)) for word in words)
+    return is_long or len(re.findall(rb"\d", seen.value)) >= 6
+
+
+def _is_login(seen: Sighting) -> bool:
+    try:
+        login = base64.b64decode(seen.value + b"==").decode()
+    except (binascii.Error, UnicodeDecodeError):
+        return False
+    return ":" in login and login.isprintable()
+
+
+def _quoted(names: str, quote: str) -> str:
+    return rf"(?i)(?:{names}){_GETS}{quote}(?:(?:bearer|basic|token) )?(?P<secret>[^{quote}\r\n]+){quote}"
+
+
+RULES = Rules(
+    [
+        Pattern("secret", rf"\b(?:{_PREFIXES})[\w-]{{14,}}", _is_issued),
+        Pattern("secret", r"\b(?:A[KS]IA[A-Z\d]{16}|dapi[a-f\d]{32})\b|\bSG\.[\w-]{16,}\.[\w-]{16,}"),
+        Pattern("secret", r"\beyJ[\w-]{8,}\.[\w-]{3,}\.[\w-]*"),
+        # One that was cut off has no end.
+        Pattern("secret", rf"-----BEGIN {_PEM}(?:[\w\s+/=:,.-]*?-----END {_PEM}|(?:\s*[\w+/=]{{16,}})+)"),
+        Pattern("secret", r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{20,})"),
+        Pattern("secret", r"""://[^\s:/@"']*:(?P<secret>[^\s/"']+)@""", lambda seen: _is_password(seen.value)),
+        Pattern("secret", r"(?i)\bbearer +(?P<secret>[\w.~+/-]*[\w=]=*)", lambda seen: _is_key(seen.value)),
+        Pattern("secret", r"\bBasic (?P<secret>[A-Za-z\d+/]{8,}=*)", _is_login),
+        Pattern("secret", r"""(?i)\bcookie: *(?P<secret>[\w.-]+=[^\r\n"']+)"""),
+        Pattern("secret", rf"[?&](?:key|sig)=(?P<secret>{_BARE})", lambda seen: len(seen.value) >= 20),
+        *(Pattern("secret", _quoted(_PASSWORDS, quote), lambda seen: _is_password(seen.value)) for quote in "\"'"),
+        *(Pattern("secret", _quoted(_KEYS, quote), lambda seen: _is_key(seen.value)) for quote in "\"'"),
+        Pattern("secret", rf"(?i)(?:{_PASSWORDS}){_GETS}(?P<secret>{_BARE})", _is_bare_password),
+        Pattern(
+            "secret",
+            rf"(?i)(?:{_KEYS})(?:{_GETS}| is )(?:token )?(?P<secret>{_BARE})",
+            lambda seen: _is_key(seen.value) and not _is_code(seen),
+        ),
+        Pattern(
+            "secret",
+            rf"""(?i)(?:{_PASSWORDS}) (?:is:? )?["']?(?P<secret>[^\s"']*[^\s"'.,;])""",
+            lambda seen: len(seen.value) >= 6 and bool(re.search(rb"\d", seen.value)),
+        ),
+    ],
+    [
+        Field("secret", _PASSWORDS, _is_password),
+        Field("secret", _KEYS, _is_key),
+        Field("secret", "cookies?", lambda value: b"=" in value),
+    ],
+)
