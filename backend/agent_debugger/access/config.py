@@ -36,6 +36,10 @@ class Config(BaseModel):
     otlp_http_port: Port = 4318
     data_dir: Path = Field(default=Path("~/.agent-debugger"), validate_default=True)
     encryption_key: str | None = Field(default=None, repr=False)
+    new_encryption_key: str | None = Field(default=None, repr=False)
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    trusted_proxies: tuple[ipaddress.IPv4Network | ipaddress.IPv6Network, ...] = ()
     max_step_size: Annotated[int, Field(ge=1)] = 1 << 20
     max_steps_per_run: Annotated[int, Field(ge=1)] = 5000
     ingest_token: str | None = Field(default=None, repr=False)
@@ -46,6 +50,11 @@ class Config(BaseModel):
     model_url: str | None = None
     model_key: str | None = Field(default=None, repr=False)
     model_name: str | None = None
+    # For the other commands, which check them: another program may use these names, and a server has no need of them.
+    url: str | None = Field(default=None, repr=False)
+    debugger_url: str | None = Field(default=None, repr=False)
+    token: str | None = Field(default=None, repr=False)
+    tls_ca: Path | None = None
 
     @property
     def is_on_loopback(self) -> bool:
@@ -63,7 +72,7 @@ class Config(BaseModel):
     def _without_brackets(cls, host: str) -> str:
         return host.strip("[]")
 
-    @field_validator("data_dir")
+    @field_validator("data_dir", "tls_cert", "tls_key", "tls_ca")
     @classmethod
     def _absolute(cls, path: Path) -> Path:
         try:
@@ -71,7 +80,17 @@ class Config(BaseModel):
         except RuntimeError:
             raise ValueError("there is no home directory, so give a full path") from None
 
-    @field_validator("encryption_key")
+    @field_validator("trusted_proxies", mode="before")
+    @classmethod
+    def _as_networks(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        try:
+            return [ipaddress.ip_network(each, strict=False) for each in given.replace(",", " ").split()]
+        except ValueError:
+            raise ValueError("it must list addresses or networks, such as 127.0.0.1,10.0.0.0/8") from None
+
+    @field_validator("encryption_key", "new_encryption_key")
     @classmethod
     def _is_key(cls, key: str) -> str:
         if not KEY_PATTERN.fullmatch(key):
@@ -112,6 +131,8 @@ def load_config(flags: Mapping[str, Any], env_file: Path = Path(".env")) -> Conf
             if value is not None and (text := str(value).strip()):
                 values[field], places[field] = text, place
                 break
+    if any(places.get(field, "").startswith("--") for field in ("host", "port", "data_dir")):
+        values.pop("url", None)  # A flag that names a server or a directory wins over it.
     try:
         return Config.model_validate(values)
     except ValidationError as error:

@@ -3,18 +3,24 @@
 import base64
 import hashlib
 import hmac
-import os
+import logging
 import secrets
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from agent_debugger.access.config import KEY_PATTERN, Config
+from agent_debugger.access.config import Config
+from agent_debugger.access.keys import KeyFile, key_in, known_keys, new_key
+from agent_debugger.access.secrecy import keep_secret
 from agent_debugger.model.errors import CannotStart
 from agent_debugger.store.protocols import Settings
 
-KEY_FILE = "encryption.key"
+log = logging.getLogger(__name__)
+
+# Set by a restore that lacked the key. The next start takes the key if it has come by then, or does without.
+AWAITS_KEY = "awaits_key"
 
 _PREFIX = "secret."
 # Stored under the key on first start, so that a wrong key is noticed before it is used.
@@ -26,63 +32,99 @@ _IF_LOST = "If the key is lost, start once with --forget-secrets: runs stay, sav
 class Vault:
     def __init__(self, settings: Settings, config: Config, forget_secrets: bool = False) -> None:
         """Raises CannotStart."""
-        self._settings = settings
-        if forget_secrets:
-            settings.write({name: None for name in settings.read() if name.startswith(_PREFIX)})
-        in_use = _PREFIX + _CHECK in settings.read()
-        key_file = config.data_dir / KEY_FILE
-        self._key = bytes.fromhex(config.encryption_key or _key_from(key_file, in_use))
-        try:
-            self.read()
-        except (InvalidTag, ValueError):
-            source = "AGENT_ENCRYPTION_KEY" if config.encryption_key else f"The key in {key_file}"
-            raise CannotStart(
-                f"{source} is not the key of {config.data_dir}. Use the original key. {_IF_LOST}"
-            ) from None
-        if not in_use:
+        self._settings, self._config = settings, config
+        stored, keys = settings.read(), known_keys(config)
+        if AWAITS_KEY in stored and not fitting_key(stored, keys):
+            forget_secrets = True
+            if names := sealed_names(stored):
+                log.warning("The backup was restored without its key, so these were dropped: %s.", ", ".join(names))
+        if forget_secrets or AWAITS_KEY in stored:
+            settings.write(dict.fromkeys([AWAITS_KEY, *(_sealed_in(stored) if forget_secrets else [])]))
+            stored = settings.read()
+        self._use(self._key_of(stored, keys))
+        if _PREFIX + _CHECK not in stored:
             settings.write(self.sealed({_CHECK: _CHECK}))
 
     def read(self) -> dict[str, str]:
-        stored = self._settings.read()
-        return {
-            name.removeprefix(_PREFIX): self._open(name, stored[name]) for name in stored if name.startswith(_PREFIX)
-        }
+        opened = _opened(self._settings.read(), self._key)
+        keep_secret(*(value for name, value in opened.items() if name != _CHECK))
+        return opened
 
     def sealed(self, changes: dict[str, str | None]) -> dict[str, str | None]:
         """The same changes, ready for the settings store."""
-        return {_PREFIX + name: value and self._seal(_PREFIX + name, value) for name, value in changes.items()}
+        keep_secret(*(value for name, value in changes.items() if name != _CHECK))
+        return _sealed(changes, self._key)
 
     def sign(self, message: str) -> str:
         signing_key = hmac.digest(self._key, b"signing", hashlib.sha256)
         return hmac.digest(signing_key, message.encode(), hashlib.sha256).hex()
 
-    def _seal(self, name: str, value: str) -> str:
-        nonce = secrets.token_bytes(_NONCE_BYTES)
-        return base64.b64encode(nonce + AESGCM(self._key).encrypt(nonce, value.encode(), name.encode())).decode()
+    def rotate(self, key: str) -> None:
+        """For when no server runs. Cut off at any point, it leaves all under the old key or all under the new."""
+        if not self._config.encryption_key:
+            KeyFile(self._config.data_dir).prepare(key)
+        self._settings.rewrite(_sealed(self.read(), bytes.fromhex(key)))
+        self._use(key)
 
-    def _open(self, name: str, sealed: str) -> str:
-        raw = base64.b64decode(sealed)
-        return AESGCM(self._key).decrypt(raw[:_NONCE_BYTES], raw[_NONCE_BYTES:], name.encode()).decode()
-
-
-def _key_from(path: Path, in_use: bool) -> str:
-    try:
-        key = path.read_text(encoding="utf-8-sig", errors="replace").strip() if path.exists() else None
-        if key and KEY_PATTERN.fullmatch(key):
+    def _key_of(self, stored: Mapping[str, str], keys: list[str]) -> str:
+        if key := fitting_key(stored, keys):
             return key
-        if not in_use:
-            return _new_key_file(path)
-    except OSError as error:
-        raise CannotStart(f"Cannot use {path}: {error.strerror}. Check the disk and permissions.") from None
-    problem = "is missing" if key is None else "does not hold 64 hex digits"
-    raise CannotStart(f"{path} {problem}. Restore it, or set AGENT_ENCRYPTION_KEY to the original key. {_IF_LOST}")
+        if _sealed_in(stored):
+            raise CannotStart(why_no_key_fits(self._config))
+        KeyFile(self._config.data_dir).prepare(key := new_key())
+        return key
+
+    def _use(self, key: str) -> None:
+        keep_secret(key)
+        if not self._config.encryption_key:
+            KeyFile(self._config.data_dir).settle_on(key)
+        self._key = bytes.fromhex(key)
 
 
-def _new_key_file(path: Path) -> str:
-    key = secrets.token_hex(32)
-    path.unlink(missing_ok=True)
-    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-        file.write(key + "\n")
-        file.flush()
-        os.fsync(file.fileno())
-    return key
+def sealed_names(stored: Mapping[str, str]) -> list[str]:
+    return sorted({name.removeprefix(_PREFIX) for name in _sealed_in(stored)} - {_CHECK})
+
+
+def needs_key(stored: Mapping[str, str]) -> bool:
+    return bool(_sealed_in(stored))
+
+
+def fitting_key(stored: Mapping[str, str], keys: Iterable[str]) -> str | None:
+    """The first that opens all that is sealed in these settings."""
+    for key in keys:
+        with suppress(InvalidTag, ValueError):
+            _opened(stored, bytes.fromhex(key))
+            return key
+    return None
+
+
+def why_no_key_fits(config: Config) -> str:
+    path = KeyFile(config.data_dir).path
+    if config.encryption_key or key_in(path):
+        source = "AGENT_ENCRYPTION_KEY" if config.encryption_key else f"The key in {path}"
+        remedy = "Use the original key, or the one that it was rotated to."
+        return f"{source} is not the key of {config.data_dir}. {remedy} {_IF_LOST}"
+    problem = "does not hold 64 hex digits" if path.exists() else "is missing"
+    return f"{path} {problem}. Restore it, or set AGENT_ENCRYPTION_KEY to the original key. {_IF_LOST}"
+
+
+def _sealed_in(stored: Mapping[str, str]) -> list[str]:
+    return [name for name in stored if name.startswith(_PREFIX)]
+
+
+def _sealed(changes: Mapping[str, str | None], key: bytes) -> dict[str, str | None]:
+    return {_PREFIX + name: value and _seal(_PREFIX + name, value, key) for name, value in changes.items()}
+
+
+def _opened(stored: Mapping[str, str], key: bytes) -> dict[str, str]:
+    return {name.removeprefix(_PREFIX): _open(name, stored[name], key) for name in _sealed_in(stored)}
+
+
+def _seal(name: str, value: str, key: bytes) -> str:
+    nonce = secrets.token_bytes(_NONCE_BYTES)
+    return base64.b64encode(nonce + AESGCM(key).encrypt(nonce, value.encode(), name.encode())).decode()
+
+
+def _open(name: str, sealed: str, key: bytes) -> str:
+    raw = base64.b64decode(sealed)
+    return AESGCM(key).decrypt(raw[:_NONCE_BYTES], raw[_NONCE_BYTES:], name.encode()).decode()

@@ -8,7 +8,7 @@ writer at a time. tests/store holds the suite that every engine passes.
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import BinaryIO, Literal, Protocol
 
 from agent_debugger.model.annotations import Annotation, AnnotationFilter
 from agent_debugger.model.audit import AuditEntry, AuditFilter, AuditPage
@@ -283,6 +283,19 @@ class Settings(Protocol):
     def write(self, changes: dict[str, str | None]) -> None:
         """All or none, and durable on return. None removes a key."""
 
+    def rewrite(self, changes: dict[str, str | None]) -> None:
+        """Likewise, and no earlier value of any key stays on disk. For when nothing else uses the store."""
+
+
+@dataclass(slots=True)
+class Snapshot:
+    """All that is not derived, in its engine's own form. Closing the file frees its space."""
+
+    engine: str
+    file: BinaryIO
+    runs: int
+    spans: int
+
 
 class Store(Protocol):
     """Runs and search are derived. When either is lost, the store starts it anew and requeues the journal."""
@@ -313,6 +326,9 @@ class Store(Protocol):
 
     @property
     def audit(self) -> Audit: ...
+
+    def snapshot(self) -> Snapshot:
+        """Of all that was durable at the call. No writer waits for it. Raises Conflict when it cannot be made."""
 
     def disk_space(self) -> tuple[int, int]:
         """The bytes that it takes in all, and those that are still free."""

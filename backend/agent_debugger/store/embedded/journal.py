@@ -108,3 +108,13 @@ class SqliteSettings:
                     record.execute("DELETE FROM settings WHERE key = ?", (key,))
                 else:
                     record.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (key, value))
+
+    def rewrite(self, changes: dict[str, str | None]) -> None:
+        with self._record.writing() as record:
+            values = dict(record.execute("SELECT key, value FROM settings").fetchall()) | changes
+            # Emptying the table zeroes its pages whole, with any stale copy that moving a row had left.
+            record.execute("DELETE FROM settings")
+            kept = [(key, value) for key, value in values.items() if value is not None]
+            record.executemany("INSERT INTO settings VALUES (?, ?)", kept)
+        with self._record.reading() as record:
+            record.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -24,6 +24,8 @@ from agent_debugger.store.embedded.narrations import SqliteNarrations
 from agent_debugger.store.embedded.record import Record
 from agent_debugger.store.embedded.runs import DuckdbRuns
 from agent_debugger.store.embedded.search import TantivySearch
+from agent_debugger.store.embedded.snapshots import remove_unfinished_snapshots, take_snapshot
+from agent_debugger.store.protocols import Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +54,9 @@ class EmbeddedStore:
                 raise CannotStart(f"{directory / 'record.sqlite'} is damaged ({error}). Restore a backup.") from error
             self._opened = opened.pop_all()
 
+    def snapshot(self) -> Snapshot:
+        return take_snapshot(self._directory)
+
     def disk_space(self) -> tuple[int, int]:
         used = 0
         for pattern in ("record.sqlite*", "runs.duckdb*", "search/*"):
@@ -68,6 +73,7 @@ class EmbeddedStore:
         refuse_newer_format(directory / "record.sqlite")
         _refuse_foreign_files(directory)
         opened.enter_context(FileLock(directory / "lock", timeout=0, thread_local=False))
+        remove_unfinished_snapshots(directory)
         _refuse_read_only(directory / "record.sqlite")
         record = Record(directory / "record.sqlite")
         opened.callback(record.close)
