@@ -93,11 +93,11 @@ def test_signing_in_leads_to_the_page_that_was_asked_for(page, new_server, expec
     sign_in(page, token)
     expect(run_rows(page)).to_have_count(1)
     button(page, "Sign out").click()
-    expect(page.get_by_label("Admin token")).to_be_visible()
+    expect(page.get_by_label("Token", exact=True)).to_be_visible()
 
 
 def sign_in(page, token):
-    page.get_by_label("Admin token").fill(token)
+    page.get_by_label("Token", exact=True).fill(token)
     page.keyboard.press("Enter")
 
 

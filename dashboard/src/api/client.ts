@@ -5,10 +5,13 @@ const NO_ANSWER = "The server does not answer. Check that agent-debugger is stil
 export class ApiError extends Error {
   /** Null when the server gave no answer at all. */
   readonly status: number | null;
+  /** How long the server asked to be left alone. */
+  readonly waitSeconds: number | null;
 
-  constructor(status: number | null, detail: string) {
+  constructor(status: number | null, detail: string, waitSeconds: number | null = null) {
     super(detail);
     this.status = status;
+    this.waitSeconds = waitSeconds;
   }
 }
 
@@ -84,12 +87,12 @@ async function request(path: string, options: RequestInit): Promise<string> {
   } catch {
     throw new ApiError(null, NO_ANSWER);
   }
-  if (!response.ok) throw refusal(response.status, text);
+  if (!response.ok) throw refusal(response.status, text, response.headers.get("Retry-After"));
   return text;
 }
 
-function refusal(status: number, text: string): ApiError {
-  return new ApiError(status, problemDetail(text) ?? `The server answered ${status}.`);
+function refusal(status: number, text: string, retryAfter?: string | null): ApiError {
+  return new ApiError(status, problemDetail(text) ?? `The server answered ${status}.`, Number(retryAfter) || null);
 }
 
 function problemDetail(text: string): string | null {

@@ -31,10 +31,13 @@ export type SettingsView = Answer<"SettingsView">;
 export type SecretState = Answer<"SecretState">;
 export type ServerInfo = Answer<"ServerInfo">;
 export type SignInState = Answer<"SignInState">;
+export type Token = Answer<"Token">;
+export type AuditEntry = Answer<"AuditEntry">;
 export type ReplayStarted = Answer<"ReplayStarted">;
 export type StepEvent = Answer<"StepEvent">;
 export type StateEvent = Answer<"StateEvent">;
 
+export type Role = Token["role"];
 export type RunStatus = Run["status"];
 export type StepType = Step["type"];
 export type Page<Plural extends string, Item> = Record<Plural, Item[]> & { next_cursor: string | null };

@@ -1,6 +1,9 @@
 import "./app.css";
-import { lazy, Suspense } from "react";
+import { lazy, Suspense, useState } from "react";
 import { Route, Switch, useLocation } from "wouter";
+import { PageNeeds } from "../access/Needs";
+import { SignedIn } from "../access/roles";
+import { SignIn } from "../access/SignIn";
 import { useSession } from "../api/queries";
 import { DiffPage } from "../diff/DiffPage";
 import { EntityPage } from "../entities/EntityPage";
@@ -17,8 +20,8 @@ import { SettingsPage } from "../settings/SettingsPage";
 import { CrashGuard } from "../ui/CrashGuard";
 import { BackToRuns, Empty, Pending } from "../ui/States";
 import { Header } from "./Header";
-import { SignIn } from "./SignIn";
 
+const AuditPage = lazy(() => import("../audit/AuditPage"));
 const BlamePage = lazy(() => import("../forks/blame/BlamePage"));
 const EditorPage = lazy(() => import("../forks/editor/EditorPage"));
 const ForkPage = lazy(() => import("../forks/result/ForkPage"));
@@ -30,12 +33,22 @@ const RulesPage = lazy(() => import("../insights/rules/RulesPage"));
 
 export function App() {
   const session = useSession();
-  const [path] = useLocation();
+  const [wasSignedIn, setWasSignedIn] = useState(false);
   if (!session.data) return <Pending query={session} />;
-  if (session.data.token_required && !session.data.signed_in) return <SignIn />;
+  if (!session.data.signed_in) return <SignIn hasEnded={wasSignedIn} />;
+  if (session.data.token_required && !wasSignedIn) setWasSignedIn(true);
+  return (
+    <SignedIn value={session.data}>
+      <Pages />
+    </SignedIn>
+  );
+}
+
+function Pages() {
+  const [path] = useLocation();
   return (
     <Importer>
-      <Header canSignOut={session.data.token_required} />
+      <Header />
       <main key={path}>
         <CrashGuard>
           <Suspense>
@@ -46,9 +59,17 @@ export function App() {
               <Route path="/sessions" component={SessionsPage} />
               <Route path="/session" component={SessionPage} />
               <Route path="/diff" component={DiffPage} />
-              <Route path="/fork" component={EditorPage} />
+              <Route path="/fork">
+                <PageNeeds permission="edit" to="fork a run">
+                  <EditorPage />
+                </PageNeeds>
+              </Route>
               <Route path="/forks/:id">{({ id }) => <ForkPage id={id} />}</Route>
-              <Route path="/blame" component={BlamePage} />
+              <Route path="/blame">
+                <PageNeeds permission="edit" to="test the blame">
+                  <BlamePage />
+                </PageNeeds>
+              </Route>
               <Route path="/stats" component={StatsPage} />
               <Route path="/stats/compare" component={ComparePage} />
               <Route path="/batches" component={BatchesPage} />
@@ -59,6 +80,11 @@ export function App() {
               <Route path="/recent" component={RecentPage} />
               <Route path="/review" component={ReviewPage} />
               <Route path="/search" component={SearchPage} />
+              <Route path="/audit">
+                <PageNeeds permission="admin" to="read the audit trail">
+                  <AuditPage />
+                </PageNeeds>
+              </Route>
               <Route path="/settings" component={SettingsPage} />
               <Route>
                 <Empty icon="search" title="There is no page at this address">

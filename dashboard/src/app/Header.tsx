@@ -1,7 +1,7 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
-import { send } from "../api/client";
+import { Identity } from "../access/Identity";
+import { useIsTeamAdmin, useMay } from "../access/roles";
 import icon from "../icon.svg";
 import { ImportButton } from "../import/Importer";
 import { SearchBox } from "../search/SearchBox";
@@ -15,16 +15,18 @@ const PAGES = {
   "/sessions": "Sessions",
   "/stats": "Insights",
   "/review": "Review",
+  "/audit": "Audit",
   "/settings": "Settings",
 };
 const INSIGHTS = /^\/(stats|batches|patterns|rules)/;
 
-export function Header({ canSignOut }: { canSignOut: boolean }) {
+export function Header() {
   const [path, navigate] = useLocation();
   const section = INSIGHTS.test(path) ? "/stats" : path;
   const [helping, setHelping] = useState(false);
-  // The reload leaves nothing that was read in memory.
-  const signOut = useMutation({ mutationFn: () => send("DELETE", "/api/session"), onSuccess: () => location.reload() });
+  const mayImport = useMay("ingest");
+  const hasAudit = useIsTeamAdmin();
+  const pages = Object.entries(PAGES).filter(([href]) => href !== "/audit" || hasAudit);
   useKeys({ "?": () => setHelping(true), t: toggleTheme, g: () => navigate("/"), I: () => navigate("/stats") });
 
   return (
@@ -34,7 +36,7 @@ export function Header({ canSignOut }: { canSignOut: boolean }) {
           <img src={icon} alt="" />
           <span className="product">Agent Debugger</span>
         </Link>
-        {Object.entries(PAGES).map(([href, name]) => (
+        {pages.map(([href, name]) => (
           <Link key={href} href={href} aria-current={section === href ? "page" : undefined}>
             {name}
           </Link>
@@ -42,14 +44,10 @@ export function Header({ canSignOut }: { canSignOut: boolean }) {
       </nav>
       <SearchBox />
       <div className="row">
-        <ImportButton className="quiet">Import</ImportButton>
+        {mayImport && <ImportButton className="quiet">Import</ImportButton>}
         <IconButton icon="keys" label="Keys" shortcut="?" onClick={() => setHelping(true)} />
         <IconButton icon="theme" label="Switch between light and dark" shortcut="t" onClick={toggleTheme} />
-        {canSignOut && (
-          <button type="button" className="button quiet" onClick={() => signOut.mutate()}>
-            Sign out
-          </button>
-        )}
+        <Identity />
       </div>
       {helping && <KeyHelp onClose={() => setHelping(false)} />}
     </header>

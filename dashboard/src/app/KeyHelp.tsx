@@ -1,3 +1,4 @@
+import { useMay } from "../access/roles";
 import { IS_RECORDING } from "../share/recording";
 import { Dialog } from "../ui/Dialog";
 
@@ -83,9 +84,18 @@ const KEYS: Record<string, Record<string, string[]>> = {
 /** An exported recording has no lists, and cannot search, compare or write. */
 const NEEDS_A_SERVER =
   /search|compare|picks|filter|review|export|bookmark|phrase|request|fork|test|insights|parquet|suspect/i;
-const isOffered = ([action]: [string, unknown]) => !(IS_RECORDING && NEEDS_A_SERVER.test(action));
+const NEEDS_AN_EDITOR = /blame|resolve|bookmark|fork from|start the fork|fork again/i;
+const NEEDS_AN_ADMIN = /new rule/i;
 
 export function KeyHelp({ onClose }: { onClose: () => void }) {
+  const mayEdit = useMay("edit");
+  const isAdmin = useMay("admin");
+
+  function isOffered([action]: [string, unknown]): boolean {
+    if (IS_RECORDING && NEEDS_A_SERVER.test(action)) return false;
+    return (mayEdit || !NEEDS_AN_EDITOR.test(action)) && (isAdmin || !NEEDS_AN_ADMIN.test(action));
+  }
+
   return (
     <Dialog title="Keys" wide onClose={onClose}>
       <div className="key-help">

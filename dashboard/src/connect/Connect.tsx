@@ -1,4 +1,6 @@
 import { useState } from "react";
+import { Link } from "wouter";
+import { useMay } from "../access/roles";
 import { useServerInfo } from "../api/queries";
 import { Callout } from "../ui/Callout";
 import { Choice } from "../ui/Choice";
@@ -8,6 +10,7 @@ import { snippets } from "./snippets";
 
 export function Connect() {
   const server = useServerInfo();
+  const isAdmin = useMay("admin");
   const [chosen, setChosen] = useState<string>();
   if (!server.data) return <Pending query={server} />;
 
@@ -28,8 +31,9 @@ export function Connect() {
       <p className="muted">{way.note}</p>
       {(admin_token_required || ingest_token_required) && (
         <Callout tone="info">
-          First set <code>TOKEN</code> to the{" "}
-          {admin_token_required ? "admin token, or the ingest token if there is one" : "ingest token"}.
+          First set <code>TOKEN</code> to {admin_token_required ? "a token with the role ingest" : "the ingest token"}.{" "}
+          {admin_token_required &&
+            (isAdmin ? <Link href="/settings#tokens">Create one</Link> : "An admin can create one.")}
         </Callout>
       )}
       {otlp_grpc_port === null && (

@@ -1,4 +1,5 @@
 import { Link } from "wouter";
+import { Needs } from "../access/Needs";
 import { useIngestHealth, useRuns } from "../api/queries";
 import { ImportButton } from "../import/Importer";
 import { Callout } from "../ui/Callout";
@@ -32,27 +33,29 @@ export function Welcome() {
           <Link href="/settings#health">See what was received and refused</Link>
         </Callout>
       )}
-      <section className="panel stack">
-        <h2>Connect your agent</h2>
-        <Connect />
-      </section>
-      <section className="panel row roomy">
-        <div className="stack grow">
-          <h2>Or bring the files that you have</h2>
+      <Needs permission="ingest" to="connect an agent or import files">
+        <section className="panel stack">
+          <h2>Connect your agent</h2>
+          <Connect />
+        </section>
+        <section className="panel row roomy">
+          <div className="stack grow">
+            <h2>Or bring the files that you have</h2>
+            <p className="muted">
+              OTLP, Tempo and Jaeger exports, chat transcripts and action logs, gzipped or not. Drop them on any page.
+            </p>
+          </div>
+          <ImportButton>Choose files</ImportButton>
+        </section>
+        <section className="panel stack">
+          <h2>Or try the demo</h2>
+          <Command code="agent-debugger demo" />
           <p className="muted">
-            OTLP, Tempo and Jaeger exports, chat transcripts and action logs, gzipped or not. Drop them on any page.
+            Records passing and failing runs of a small agent. Its model is scripted, so it needs no key. In a clone,
+            run <code>make demo</code>.
           </p>
-        </div>
-        <ImportButton>Choose files</ImportButton>
-      </section>
-      <section className="panel stack">
-        <h2>Or try the demo</h2>
-        <Command code="agent-debugger demo" />
-        <p className="muted">
-          Records passing and failing runs of a small agent. Its model is scripted, so it needs no key. In a clone, run{" "}
-          <code>make demo</code>.
-        </p>
-      </section>
+        </section>
+      </Needs>
     </div>
   );
 }

@@ -1,11 +1,11 @@
 import "./diff.css";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import { useMay } from "../access/roles";
 import { withParams } from "../api/client";
 import { useDiff, useNearestPassing, useRun } from "../api/queries";
 import type { Run } from "../api/types";
 import { ExportButton } from "../share/ExportButton";
-import { IS_RECORDING } from "../share/recording";
 import { Stale, Warnings } from "../ui/Callout";
 import { Icon } from "../ui/Icon";
 import { blameLink, diffLink } from "../ui/links";
@@ -46,6 +46,7 @@ function AgainstNearest({ id }: { id: string }) {
 function TwoRuns({ aId, bId, note }: { aId: string; bId: string; note?: ReactNode }) {
   const a = useRun(aId);
   const b = useRun(bId);
+  const mayFork = useMay("edit");
   if (!a.data) return <Pending query={a} />;
   if (!b.data) return <Pending query={b} />;
   return (
@@ -59,7 +60,7 @@ function TwoRuns({ aId, bId, note }: { aId: string; bId: string; note?: ReactNod
         <Link className="button" href={withParams("/side-by-side", { a: aId, b: bId })}>
           <Icon name="play" /> Play side by side
         </Link>
-        {!IS_RECORDING && <BlameLink failing={bId} passing={aId} />}
+        {mayFork && <BlameLink failing={bId} passing={aId} />}
         <ExportButton pair={[a.data, b.data]} />
       </div>
       <Stale error={a.error ?? b.error} />

@@ -3,6 +3,7 @@
 import "./marks.css";
 import { lazy, Suspense, useState } from "react";
 import { Link } from "wouter";
+import { useMay } from "../access/roles";
 import type { Run } from "../api/types";
 import { count, shortId } from "../ui/format";
 import { Icon } from "../ui/Icon";
@@ -15,6 +16,7 @@ const ForkList = lazy(() => import("./ForkList"));
 const StandInDialog = lazy(() => import("../standIn/StandInDialog"));
 
 export function SampleBanner({ run }: { run: Run }) {
+  const awaitsYou = useMay("edit") && run.status === "paused";
   if (!run.forked_from) return null;
   return (
     <nav className="row fork-banner" aria-label="Forked from">
@@ -24,8 +26,8 @@ export function SampleBanner({ run }: { run: Run }) {
         <Link href={runLink(run.forked_from, run.forked_at)}>this model call</Link>.
       </span>
       {run.fork_id && (
-        <Link className={`button small ${run.status === "paused" ? "primary" : ""}`} href={forkLink(run.fork_id)}>
-          {run.status === "paused" ? "Supply the result" : "Open the fork"}
+        <Link className={`button small ${awaitsYou ? "primary" : ""}`} href={forkLink(run.fork_id)}>
+          {awaitsYou ? "Supply the result" : "Open the fork"}
         </Link>
       )}
       <Link className="button small" href={diffLink(run.forked_from, run.id)}>

@@ -3,9 +3,9 @@
 import "./marks.css";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import { useMay } from "../access/roles";
 import type { Params } from "../api/client";
 import type { Step } from "../api/types";
-import { IS_RECORDING } from "../share/recording";
 import { oneLine, plural } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { forkEditorLink, forkLink, stepLink } from "../ui/links";
@@ -48,7 +48,7 @@ export function ForkMark({ step }: { step: Step }) {
 export function ForkButton({ step }: { step: Step }) {
   const [, navigate] = useLocation();
   const isCall = step.type === "llm_call";
-  const isOffered = !IS_RECORDING && (isCall || step.type === "tool_call" || step.type === "tool_result");
+  const isOffered = useMay("edit") && (isCall || step.type === "tool_call" || step.type === "tool_result");
   useKeys(isOffered ? { F: () => navigate(forkEditorLink(step.id)) } : {});
   if (!isOffered) return null;
   const hint = isCall ? "Edit this call and run on from it" : "What if it had returned something else?";
@@ -61,7 +61,8 @@ export function ForkButton({ step }: { step: Step }) {
 
 /** A branch that a model call did not take, as a link to a fork that takes it. */
 export function ForceLink({ step, course, children }: { step: Step; course: Params; children: ReactNode }) {
-  if (IS_RECORDING || step.type !== "llm_call") return children;
+  const mayFork = useMay("edit");
+  if (!mayFork || step.type !== "llm_call") return children;
   return (
     <Link className="force-link" href={forkEditorLink(step.id, course)} title="Fork, and take this branch">
       {children}

@@ -1,5 +1,7 @@
 import "./import.css";
 import { createContext, type ReactNode, use, useRef, useState } from "react";
+import { Needs } from "../access/Needs";
+import { useMay } from "../access/roles";
 import { Dialog } from "../ui/Dialog";
 import { Icon } from "../ui/Icon";
 import { Paged } from "../ui/Paged";
@@ -13,11 +15,12 @@ const Importing = createContext({ start: (_files: File[]) => {}, isBusy: false }
 export function Importer({ children }: { children: ReactNode }) {
   const [open, setOpen] = useState(false);
   const { imports, add, forgetSettled } = useImports(() => setOpen(true));
+  const mayImport = useMay("ingest");
   const isHeldOver = useFileDrop(start);
   const isBusy = !imports.every(isSettled);
 
   function start(files: File[]) {
-    if (files.length === 0) return;
+    if (files.length === 0 || !mayImport) return;
     add(files);
     setOpen(true);
   }
@@ -32,9 +35,11 @@ export function Importer({ children }: { children: ReactNode }) {
       {children}
       {isHeldOver && (
         <div className="drop-zone">
-          <Icon name="upload" />
-          <strong>Drop to import</strong>
-          <span className="muted">Trace exports, chat transcripts and action logs</span>
+          <Icon name={mayImport ? "upload" : "lock"} />
+          <Needs permission="ingest" to="import files">
+            <strong>Drop to import</strong>
+            <span className="muted">Trace exports, chat transcripts and action logs</span>
+          </Needs>
         </div>
       )}
       {open && (

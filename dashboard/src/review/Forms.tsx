@@ -4,7 +4,7 @@ import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { Refusal } from "../ui/Callout";
 import { Choice } from "../ui/Choice";
 import { type Annotation, add, type Content, edit, type Target, useWrite } from "./annotations";
-import { rememberAuthor, useAuthor } from "./author";
+import { useAuthor } from "./author";
 import { type Draft, useDraft } from "./useDraft";
 
 const LONGEST_LABEL = 256;
@@ -19,7 +19,7 @@ type NewProps = { target: Target; label: string; onClose?: () => void };
 export function NewForm({ target, label, onClose }: NewProps) {
   const drafting = useDraft(JSON.stringify(target));
   const { draft, change } = drafting;
-  const remembered = useAuthor();
+  const [remembered, rememberAuthor] = useAuthor();
   const [typedName, setTypedName] = useState<string | null>(null);
 
   async function save(content: Content) {

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
+import { Needs } from "../access/Needs";
 import { useStepsAt } from "../api/queries";
 import { type Timeline, timelineLink, timelinePath } from "../api/timeline";
 import type { Step } from "../api/types";
-import { IS_RECORDING } from "../share/recording";
 import { Stale } from "../ui/Callout";
 import { count, oneLine, runTitle, shortId } from "../ui/format";
 import { runLink } from "../ui/links";
@@ -24,13 +24,13 @@ export function Notes({ timeline, step }: { timeline: Timeline; step?: Step }) {
   const own = (step ? threads.data?.onSteps[step.id] : threads.data?.onWhole.filter(isOwn)) ?? [];
   return (
     <div className="notes stack">
-      {!IS_RECORDING && (
+      <Needs permission="edit" to="write a note">
         <NewForm
           key={step?.id ?? timeline.id}
           target={step ? { step_id: step.id } : targetOf(timeline)}
           label={`Write a note on this ${subject}`}
         />
-      )}
+      </Needs>
       {threads.data ? <Stale error={threads.error} /> : <Pending query={threads} />}
       {threads.data && own.length === 0 && <p className="muted">Nothing has been written on this {subject}.</p>}
       <ThreadList threads={own.toReversed()} />

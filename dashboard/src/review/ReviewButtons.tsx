@@ -1,4 +1,5 @@
 import { flushSync } from "react-dom";
+import { useMay } from "../access/roles";
 import type { Timeline } from "../api/timeline";
 import { patternOf, Sought } from "../payload/sought";
 import { IS_RECORDING } from "../share/recording";
@@ -14,12 +15,13 @@ import { useBookmarks } from "./useBookmarks";
 
 export function ReviewButtons({ timeline }: { timeline: Timeline }) {
   const { notes, q = "" } = useParams();
+  const mayMark = useMay("edit");
   const threads = useFollowedThreads(timeline).data;
   const total = threads ? threads.onWhole.length + Object.values(threads.onSteps).flat().length : 0;
   if (IS_RECORDING && total === 0) return null;
   return (
     <>
-      {!IS_RECORDING && <Marking timeline={timeline} />}
+      {mayMark && <Marking timeline={timeline} />}
       <button
         type="button"
         className="button quiet notes-button"

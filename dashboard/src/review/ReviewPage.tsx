@@ -1,4 +1,6 @@
 import { useRef } from "react";
+import { Needs } from "../access/Needs";
+import { useMay } from "../access/roles";
 import type { Params } from "../api/client";
 import { Stale } from "../ui/Callout";
 import { Choice } from "../ui/Choice";
@@ -60,6 +62,7 @@ export function ReviewPage() {
 
 function Items({ state, filters }: { state: State; filters: Params }) {
   const listed = useListedThreads({ ...filters, open: OPEN[state] });
+  const mayResolve = useMay("edit");
   if (!listed.data) return <Pending query={listed} />;
   const threads = listed.data.pages.flatMap((page) => page.threads);
   if (threads.length === 0) return <Nothing state={state} isFiltered={Object.values(filters).some(Boolean)} />;
@@ -72,7 +75,12 @@ function Items({ state, filters }: { state: State; filters: Params }) {
           {plural(threads.length, "item")} {listed.hasNextPage && "so far"}
         </span>
         <span className="row muted review-keys">
-          <kbd>j</kbd> <kbd>k</kbd> choose <kbd>Enter</kbd> open <kbd>x</kbd> resolve or reopen
+          <kbd>j</kbd> <kbd>k</kbd> choose <kbd>Enter</kbd> open{" "}
+          {mayResolve && (
+            <>
+              <kbd>x</kbd> resolve or reopen
+            </>
+          )}
         </span>
         {listed.hasNextPage && (
           <button
@@ -106,10 +114,12 @@ function Nothing({ state, isFiltered }: { state: State; isFiltered: boolean }) {
   };
   return (
     <Empty icon="completed" title={titles[state]}>
-      <p>
-        In a run, press <kbd>M</kbd> to write a note on the selected step, or <kbd>m</kbd> to bookmark it. It stays open
-        here, for the whole team, until someone resolves it.
-      </p>
+      <Needs permission="edit" to="write notes and set bookmarks">
+        <p>
+          In a run, press <kbd>M</kbd> to write a note on the selected step, or <kbd>m</kbd> to bookmark it. It stays
+          open here, for the whole team, until someone resolves it.
+        </p>
+      </Needs>
     </Empty>
   );
 }

@@ -1,5 +1,6 @@
 import "./rows.css";
 import { Link } from "wouter";
+import { useMay } from "../access/roles";
 import { Ago } from "../ui/Ago";
 import { Refusal } from "../ui/Callout";
 import { oneLine, plural, shortId } from "../ui/format";
@@ -11,6 +12,7 @@ import { annotationLink } from "./links";
 
 export function ReviewRows({ threads }: { threads: ListedThread[] }) {
   const { q } = useParams();
+  const mayResolve = useMay("edit");
   const write = useWrite();
   useKeys({ x: () => document.activeElement?.closest(".review-rows li")?.querySelector("button")?.click() });
 
@@ -30,7 +32,7 @@ export function ReviewRows({ threads }: { threads: ListedThread[] }) {
             <Link href={annotationLink(thread.annotation, { q })} data-row>
               <Summary thread={thread} />
             </Link>
-            {(thread.annotation.kind !== "score" || thread.annotation.resolved) && (
+            {mayResolve && (thread.annotation.kind !== "score" || thread.annotation.resolved) && (
               <button
                 type="button"
                 className="button small"

@@ -1,6 +1,6 @@
 import { type ReactNode, useRef, useState } from "react";
+import { useMay } from "../access/roles";
 import { LongText } from "../payload/LongText";
-import { IS_RECORDING } from "../share/recording";
 import { Ago } from "../ui/Ago";
 import { Refusal } from "../ui/Callout";
 import { plural } from "../ui/format";
@@ -53,6 +53,7 @@ function Entry({ annotation, replyCount, children }: EntryProps) {
   const [mode, setMode] = useState<"read" | "edit" | "delete">("read");
   const editButton = useRef<HTMLButtonElement>(null);
   const isLinked = useParams().annotation === annotation.id;
+  const mayEdit = useMay("edit");
   const score = scoreText(annotation);
 
   function close() {
@@ -77,7 +78,7 @@ function Entry({ annotation, replyCount, children }: EntryProps) {
           <Ago time={annotation.created_at} />
         </span>
         {annotation.resolved && <span className="tag green">resolved</span>}
-        {!IS_RECORDING && (
+        {mayEdit && (
           <div className="actions push">
             {children}
             <button ref={editButton} type="button" className="button quiet small" onClick={() => setMode("edit")}>

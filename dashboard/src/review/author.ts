@@ -1,28 +1,34 @@
-/** The name that this browser writes under: null until it was asked for, and empty for none. */
+/** The name that this browser writes under. Each named token has its own, which starts as the token's. */
 
-import { useSyncExternalStore } from "react";
+import { use, useSyncExternalStore } from "react";
+import { SignedIn } from "../access/roles";
 
-const KEY = "author";
 const listeners = new Set<() => void>();
-let author = stored();
+const chosen = new Map<string, string>();
 
-export function useAuthor(): string | null {
-  return useSyncExternalStore(subscribe, () => author);
+/** The name is null until it was asked for, and empty for none. */
+export function useAuthor(): [string | null, (name: string) => void] {
+  const session = use(SignedIn);
+  // The server's own token is called "admin", whoever holds it.
+  const tokenName = session?.token_required && session.name !== "admin" ? session.name : null;
+  const key = tokenName ? `author as ${tokenName}` : "author";
+  const name = useSyncExternalStore(subscribe, () => chosen.get(key) ?? stored(key));
+  return [name || (tokenName ?? name), (next) => remember(key, next)];
 }
 
-export function rememberAuthor(name: string): void {
-  author = name;
+function remember(key: string, name: string): void {
+  chosen.set(key, name);
   for (const listener of listeners) listener();
   try {
-    localStorage.setItem(KEY, name);
+    localStorage.setItem(key, name);
   } catch {
     // Where site data is blocked, the name lasts until the next reload.
   }
 }
 
-function stored(): string | null {
+function stored(key: string): string | null {
   try {
-    return localStorage.getItem(KEY);
+    return localStorage.getItem(key);
   } catch {
     return null;
   }

@@ -1,4 +1,5 @@
-import { useState } from "react";
+import { use, useState } from "react";
+import { SignedIn } from "../access/roles";
 import type { Timeline } from "../api/timeline";
 import { setParams } from "../ui/useParams";
 import { add, latestThreads, remove, type Threads, targetOf, useThreads, useWrite } from "./annotations";
@@ -7,15 +8,16 @@ import { showing } from "./links";
 
 /** Sets and removes this person's bookmarks: on a step or, for null, on the timeline itself. */
 export function useBookmarks(timeline: Timeline) {
-  const author = useAuthor() || null;
+  const author = useAuthor()[0] || null;
+  const tokenName = use(SignedIn)?.name;
   const threads = useThreads(timeline).data;
   const write = useWrite();
   const [outcome, setOutcome] = useState("");
 
   function find({ onSteps, onWhole }: Threads, stepId: string | null) {
     const here = stepId ? onSteps[stepId] : onWhole.filter(({ first }) => timeline.kind === "run" || first.session_id);
-    // One with no name may be from before this person gave theirs.
-    return here?.find(({ first }) => first.kind === "bookmark" && [author, null].includes(first.author));
+    // One with no name, or the token's, may be from before this person gave theirs.
+    return here?.find(({ first }) => first.kind === "bookmark" && [author, tokenName, null].includes(first.author));
   }
 
   async function toggle(stepId: string | null) {

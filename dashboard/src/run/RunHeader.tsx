@@ -1,13 +1,15 @@
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
+import { useMay } from "../access/roles";
 import { timelineOf } from "../api/timeline";
 import type { Run } from "../api/types";
+import { WhoLooked } from "../audit/WhoLooked";
 import { ForksButton, SampleBanner, StandInButton } from "../forks/Branches";
 import { ReviewButtons } from "../review/ReviewButtons";
 import { RunFlags } from "../runs/Flags";
 import { ExportButton } from "../share/ExportButton";
 import { IS_RECORDING } from "../share/recording";
-import { Mishaps, Status } from "../ui/Badges";
+import { Mishaps, OutcomeTag, Status } from "../ui/Badges";
 import { Stale } from "../ui/Callout";
 import { Figures, tokenFigures } from "../ui/Figures";
 import { cost, count, duration, hadTrouble, moment, oneLine, runTitle, shortId } from "../ui/format";
@@ -32,6 +34,8 @@ export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error
   const close = () => setDialog(null);
   const timeline = timelineOf(run);
   const { step } = useParams();
+  const mayEdit = useMay("edit");
+  const mayDelete = useMay("admin");
   useKeys({ i: () => setDialog("details") });
 
   return (
@@ -40,13 +44,15 @@ export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error
         <h1 className="clip">{runTitle(run)}</h1>
         <Status status={run.status} />
         <Mishaps run={run} />
+        {!mayEdit && run.outcome === "success" && <OutcomeTag outcome={run.outcome} />}
         <span className="muted mono if-wide">{shortId(run.id)}</span>
         <span className="push" />
         {!IS_RECORDING && <NearestLink run={run} />}
         <ReviewButtons timeline={timeline} />
         <ExportButton timeline={timeline} />
         <IconButton icon="info" label="About this run" shortcut="i" onClick={() => setDialog("details")} />
-        {!IS_RECORDING && <IconButton icon="trash" label="Delete this run" onClick={() => setDialog("delete")} />}
+        <WhoLooked timeline={timeline} />
+        {mayDelete && <IconButton icon="trash" label="Delete this run" onClick={() => setDialog("delete")} />}
       </div>
       <div className="row">
         <div className="stack grow summary">
@@ -57,7 +63,7 @@ export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error
           </dl>
           <Figures figures={figuresOf(run)} />
         </div>
-        {!IS_RECORDING && <Outcome run={run} />}
+        {mayEdit && <Outcome run={run} />}
       </div>
       {!IS_RECORDING && <SampleBanner run={run} />}
       {!IS_RECORDING && <RunFlags run={run} />}
@@ -67,7 +73,7 @@ export function RunHeader({ run, staleBecause }: { run: Run; staleBecause: Error
         {!IS_RECORDING && (
           <>
             <ForksButton run={run} />
-            {hadTrouble(run) && !run.forked_from && run.llm_calls > 0 && (
+            {mayEdit && hadTrouble(run) && !run.forked_from && run.llm_calls > 0 && (
               <Link
                 className="button quiet small"
                 href={blameLink(run.id)}

@@ -4,7 +4,8 @@ import { useFacets, useRules } from "../api/queries";
 import type { Facets } from "../api/types";
 import { Dialog } from "../ui/Dialog";
 import { plural } from "../ui/format";
-import { localTime, timeIn } from "../ui/localTime";
+import { timeIn } from "../ui/localTime";
+import { TimeFields } from "../ui/TimeRange";
 import { setParams, useParams } from "../ui/useParams";
 import { METADATA, TEXT_FILTERS } from "./filterNames";
 import { described } from "./wording";
@@ -24,14 +25,7 @@ export function MoreFilters({ onClose }: { onClose: () => void }) {
     <Dialog title="More filters" wide onClose={onClose}>
       <form className="stack roomy" onSubmit={apply}>
         <div className="more-filters">
-          <label className="field">
-            From
-            <input type="datetime-local" step={1} name="since" defaultValue={localTime(params.since)} />
-          </label>
-          <label className="field">
-            Until
-            <input type="datetime-local" step={1} name="until" defaultValue={localTime(params.until)} />
-          </label>
+          <TimeFields />
           <label className="field">
             Outcome
             <select name="outcome" defaultValue={params.outcome}>

@@ -6,21 +6,14 @@ import { Choice } from "../ui/Choice";
 import { SelectFilter, TextFilter } from "../ui/Filters";
 import { count, RUN_STATUSES } from "../ui/format";
 import { RecentLink } from "../ui/RecentLink";
+import { TimeRange } from "../ui/TimeRange";
 import { useKeys } from "../ui/useKeys";
 import { setParams, useParams } from "../ui/useParams";
 import { FilterChips } from "./FilterChips";
 import { filtersIn } from "./filterNames";
 import { MoreFilters } from "./MoreFilters";
 
-const RANGES: [string, string][] = [
-  ["15m", "Last 15 minutes"],
-  ["1h", "Last hour"],
-  ["24h", "Last 24 hours"],
-  ["7d", "Last 7 days"],
-  ["30d", "Last 30 days"],
-];
 const WHICH = { "": {}, problems: { problems: "true" }, flagged: { flagged: "any" } };
-const CUSTOM = "custom";
 
 /** `children` are the controls of `ownFilters`, which then need no chips. `choices` in the address are no filters. */
 type Props = { title: string; ownFilters?: string[]; choices?: string[]; actions?: ReactNode; children?: ReactNode };
@@ -79,31 +72,5 @@ export function RunFilters({ title, ownFilters = [], choices = [], actions, chil
       </div>
       {showsMore && <MoreFilters onClose={() => setShowsMore(false)} />}
     </>
-  );
-}
-
-function TimeRange({ onCustom }: { onCustom: () => void }) {
-  const { last, since, until } = useParams();
-
-  function choose(range: string) {
-    if (range === CUSTOM) onCustom();
-    else setParams({ last: range, since: null, until: null, cursor: null });
-  }
-
-  return (
-    <select
-      aria-label="Time range"
-      value={last ?? (since || until ? CUSTOM : "")}
-      onChange={(event) => choose(event.target.value)}
-    >
-      <option value="">Any time</option>
-      {last && !RANGES.some(([range]) => range === last) && <option value={last}>Last {last}</option>}
-      {RANGES.map(([range, label]) => (
-        <option key={range} value={range}>
-          {label}
-        </option>
-      ))}
-      <option value={CUSTOM}>From, until…</option>
-    </select>
   );
 }

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { Link } from "wouter";
 import type { Timeline } from "../api/timeline";
+import { WhoLooked } from "../audit/WhoLooked";
 import { ReviewButtons } from "../review/ReviewButtons";
 import { Levels } from "../run/Levels";
 import { StoryLine } from "../run/StoryLine";
@@ -42,6 +43,7 @@ export function SessionHeader({ session, timeline, staleBecause }: Props) {
         )}
         {timeline && <ReviewButtons timeline={timeline} />}
         {timeline && <ExportButton timeline={timeline} />}
+        {timeline && <WhoLooked timeline={timeline} />}
       </div>
       <dl className="story">
         <StoryLine label="First request" text={session.request} />

@@ -1,18 +1,20 @@
 import { useState } from "react";
-import type { SecretState } from "../api/types";
+import { useServerInfo } from "../api/queries";
+import type { SettingsView } from "../api/types";
 import { Command } from "../connect/Command";
 import { Callout, Refusal } from "../ui/Callout";
 import { Confirm } from "../ui/Confirm";
 import { SecretTag } from "./SecretTag";
 import { useGenerateToken, useSaveSettings } from "./saving";
 
-export function IngestToken({ token, adminTokenRequired }: { token: SecretState; adminTokenRequired: boolean }) {
+export function IngestToken({ settings }: { settings: SettingsView }) {
+  const token = settings.ingest_token;
   const [draft, setDraft] = useState("");
   const [replacement, setReplacement] = useState<{ apply: () => void } | null>(null);
   const save = useSaveSettings();
   const generate = useGenerateToken();
-  const withoutToken = adminTokenRequired
-    ? "agents need the admin token"
+  const withoutToken = useServerInfo().data?.admin_token_required
+    ? "agents need a named token or the admin token"
     : "anyone who reaches this server can send runs";
 
   function store(ingest_token: string | null) {

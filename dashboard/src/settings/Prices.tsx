@@ -6,11 +6,11 @@ import { IconButton } from "../ui/IconButton";
 import { blankRow, type PriceRow, RATES, rowsOf, tableOf } from "./priceRows";
 import { useSaveSettings } from "./saving";
 
-export function Prices({ prices }: { prices: SettingsView["prices"] }) {
+export function Prices({ settings }: { settings: SettingsView }) {
   const [draft, setDraft] = useState<PriceRow[] | null>(null);
   const [mistake, setMistake] = useState<Error | null>(null);
   const save = useSaveSettings();
-  const rows = draft ?? rowsOf(prices);
+  const rows = draft ?? rowsOf(settings.prices);
 
   function submit(event: SubmitEvent) {
     event.preventDefault();

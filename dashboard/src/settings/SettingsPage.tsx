@@ -1,64 +1,82 @@
+import "./contents.css";
 import "./settings.css";
 import { useEffect } from "react";
+import { useLocationProperty } from "wouter/use-browser-location";
+import { Needs } from "../access/Needs";
+import { useMay } from "../access/roles";
 import { useServerInfo, useSettings } from "../api/queries";
-import type { SettingsView } from "../api/types";
-import { Connect } from "../connect/Connect";
 import { Pending } from "../ui/States";
 import { useTitle } from "../ui/useTitle";
 import { Health } from "./Health";
-import { IngestToken } from "./IngestToken";
-import { ModelForm } from "./ModelForm";
-import { Prices } from "./Prices";
-import { Reindex } from "./Reindex";
-import { WebhookForm } from "./WebhookForm";
+import { ConnectPanel, GROUPS, type Section } from "./sections";
 
 export function SettingsPage() {
-  const settings = useSettings();
   useTitle("Settings");
-  return settings.data ? <Sections settings={settings.data} /> : <Pending query={settings} />;
+  return useMay("admin") ? <ForAdmins /> : <ForOthers />;
 }
 
-function Sections({ settings }: { settings: SettingsView }) {
-  const server = useServerInfo().data;
-  const adminTokenRequired = server?.admin_token_required ?? false;
-  const sections = {
-    Connect: (
-      <section className="panel stack">
-        <h2>Connect an agent</h2>
-        <Connect />
-      </section>
-    ),
-    Health: <Health />,
-    Token: <IngestToken token={settings.ingest_token} adminTokenRequired={adminTokenRequired} />,
-    Prices: <Prices prices={settings.prices} />,
-    Model: <ModelForm settings={settings} />,
-    Webhook: <WebhookForm settings={settings} />,
-    Index: <Reindex />,
-  };
+function ForAdmins() {
+  const query = useSettings();
+  const wanted = useLocationProperty(() => location.hash.slice(1));
+  const groups = Object.values(GROUPS);
+  const shown = groups.find((sections) => sections.some(({ id }) => id === wanted)) ?? groups[0] ?? [];
+  const settings = query.data;
+  const isDrawn = settings !== undefined;
 
   // The browser looked for the address's section before it was drawn.
   useEffect(() => {
-    document.getElementById(location.hash.slice(1))?.scrollIntoView();
-  }, []);
+    if (isDrawn) document.getElementById(wanted)?.scrollIntoView();
+  }, [wanted, isDrawn]);
 
+  if (!settings) return <Pending query={query} />;
   return (
-    <div className="page narrow settings">
-      <div className="row">
-        <h1 className="page-title grow">Settings</h1>
-        <nav className="row roomy" aria-label="Sections">
-          {Object.keys(sections).map((name) => (
-            <a key={name} href={`#${name.toLowerCase()}`}>
+    <div className="page settings with-contents">
+      <Contents shown={shown} wanted={wanted} />
+      <div className="sections">
+        {shown.map(({ id, Panel }) => (
+          <div key={id} id={id}>
+            <Panel settings={settings} />
+          </div>
+        ))}
+        <Version />
+      </div>
+    </div>
+  );
+}
+
+function Contents({ shown, wanted }: { shown: Section[]; wanted: string }) {
+  return (
+    <nav className="contents" aria-label="Sections">
+      <h1>Settings</h1>
+      {Object.entries(GROUPS).map(([group, sections]) => (
+        <div key={group} className={sections === shown ? "shown" : undefined}>
+          <a className="group" href={`#${sections[0]?.id}`} aria-current={sections === shown ? "page" : undefined}>
+            {group}
+          </a>
+          {sections.map(({ id, name }) => (
+            <a key={id} href={`#${id}`} aria-current={id === wanted ? "location" : undefined}>
               {name}
             </a>
           ))}
-        </nav>
-      </div>
-      {Object.entries(sections).map(([name, section]) => (
-        <div key={name} id={name.toLowerCase()}>
-          {section}
         </div>
       ))}
-      {server && <p className="muted">Agent Debugger {server.version}</p>}
+    </nav>
+  );
+}
+
+function ForOthers() {
+  return (
+    <div className="page narrow settings">
+      <h1>Settings</h1>
+      <Needs permission="admin" to="see and change the settings" />
+      {useMay("ingest") && <ConnectPanel />}
+      <Health />
+      <Version />
     </div>
   );
+}
+
+function Version() {
+  const server = useServerInfo().data;
+  return server && <p className="muted">Agent Debugger {server.version}</p>;
 }

@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { use, useState } from "react";
+import { SignedIn, useMay } from "../access/roles";
 import { get } from "../api/client";
-import { runPath, useServerInfo, useSession } from "../api/queries";
+import { runPath, useServerInfo } from "../api/queries";
 import type { Notice, Run } from "../api/types";
 import { Command } from "../connect/Command";
 import { Callout, Warnings } from "../ui/Callout";
@@ -36,7 +37,8 @@ function AsTheModel({ runId, calls }: { runId: string; calls: number }) {
   const [client, setClient] = useState<Client>("environment");
   const [isLive, setLive] = useState(false);
   const [isAnyTime, setAnyTime] = useState(false);
-  const needsToken = useSession().data?.token_required ?? false;
+  const needsToken = use(SignedIn)?.token_required ?? false;
+  const mayGoLive = useMay("edit");
   const lacksModel = useServerInfo().data?.model_origin === null;
   const options = [isLive && "live", isAnyTime && "any-time"].filter(Boolean).join(",");
   const root = `${location.origin}${runPath(runId)}/llm${options && `/${options}`}`;
@@ -50,8 +52,12 @@ function AsTheModel({ runId, calls }: { runId: string; calls: number }) {
       </p>
       <div className="row wrap roomy">
         <Choice label="Client" options={CLIENTS} value={client} onChange={setClient} />
-        <label className="check push">
-          <input type="checkbox" checked={isLive} onChange={() => setLive(!isLive)} /> Go live at a difference
+        <label
+          className="check push"
+          title={mayGoLive ? undefined : "It takes an editor or an admin to spend on the model"}
+        >
+          <input type="checkbox" checked={isLive} disabled={!mayGoLive} onChange={() => setLive(!isLive)} /> Go live at
+          a difference
         </label>
         <label className="check">
           <input type="checkbox" checked={isAnyTime} onChange={() => setAnyTime(!isAnyTime)} /> Ignore dates and times
@@ -59,6 +65,11 @@ function AsTheModel({ runId, calls }: { runId: string; calls: number }) {
       </div>
       {isLive && lacksModel && <Callout tone="warning">No model is configured. Give its URL in Settings.</Callout>}
       <Command code={snippetOf(client, root, needsToken)} label="Copy the snippet" />
+      {needsToken && (
+        <p className="muted">
+          First set <code>TOKEN</code> to the token that you signed in with.
+        </p>
+      )}
     </section>
   );
 }

@@ -11,7 +11,7 @@ export const CLIENTS: [Client, string][] = [
 /** `root` is the base URL without `/v1`, which Anthropic's client adds itself. */
 export function snippetOf(client: Client, root: string, needsToken: boolean): string {
   if (client === "environment") {
-    const key = needsToken ? '"$AGENT_ADMIN_TOKEN"' : "unused";
+    const key = needsToken ? '"$TOKEN"' : "unused";
     return [
       `export OPENAI_BASE_URL=${root}/v1`,
       `export ANTHROPIC_BASE_URL=${root}`,
@@ -25,7 +25,7 @@ export function snippetOf(client: Client, root: string, needsToken: boolean): st
     "",
     `client = ${name}(`,
     `    base_url="${root}${client === "openai" ? "/v1" : ""}",`,
-    `    api_key=${needsToken ? 'os.environ["AGENT_ADMIN_TOKEN"]' : '"unused"'},`,
+    `    api_key=${needsToken ? 'os.environ["TOKEN"]' : '"unused"'},`,
     ")",
   ].join("\n");
 }

@@ -1,9 +1,16 @@
 import type { ReactNode } from "react";
 import { Dialog } from "./Dialog";
 
-type Props = { title: string; action: string; onConfirm: () => void; onClose: () => void; children: ReactNode };
+type Props = {
+  title: string;
+  action: string;
+  onConfirm: () => void;
+  onClose: () => void;
+  isBusy?: boolean;
+  children: ReactNode;
+};
 
-export function Confirm({ title, action, onConfirm, onClose, children }: Props) {
+export function Confirm({ title, action, onConfirm, onClose, isBusy, children }: Props) {
   return (
     <Dialog title={title} onClose={onClose}>
       {children}
@@ -11,7 +18,7 @@ export function Confirm({ title, action, onConfirm, onClose, children }: Props) 
         <button type="button" className="button push" onClick={onClose}>
           Cancel
         </button>
-        <button type="button" className="button destructive" onClick={onConfirm}>
+        <button type="button" className="button destructive" disabled={isBusy} onClick={onConfirm}>
           {action}
         </button>
       </div>

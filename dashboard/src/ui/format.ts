@@ -64,10 +64,14 @@ export function moment(time: string | null): string {
   return time === null ? UNKNOWN : clock.format(new Date(time));
 }
 
+export function date(time: string): string {
+  return day.format(new Date(time));
+}
+
 export function ago(time: string | null, now: number): string {
   if (time === null) return UNKNOWN;
   const minutes = Math.floor((now - Date.parse(time)) / 60_000);
-  if (minutes < -1 || minutes >= 7 * 24 * 60) return day.format(new Date(time));
+  if (minutes < -1 || minutes >= 7 * 24 * 60) return date(time);
   if (minutes < 1) return "just now";
   if (minutes < 60) return `${minutes} min ago`;
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} d ago`;

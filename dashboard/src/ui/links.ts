@@ -16,4 +16,5 @@ export const recentLink = (agent: string) => withParams("/recent", { agent });
 export const forkEditorLink = (step: string, params: Params = {}) => withParams("/fork", { step, ...params });
 export const forkLink = (id: string) => `/forks/${encodeURIComponent(id)}`;
 export const blameLink = (failing: string, passing?: string) => withParams("/blame", { failing, passing });
+export const auditLink = (filters: Params = {}) => withParams("/audit", filters);
 export const statsLink = (filters: Params = {}) => withParams("/stats", filters);

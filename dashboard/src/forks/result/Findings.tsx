@@ -1,4 +1,5 @@
 import { Link } from "wouter";
+import { useMay } from "../../access/roles";
 import { shortId } from "../../ui/format";
 import { diffLink, forkEditorLink } from "../../ui/links";
 import { Sides } from "../blame/Sides";
@@ -98,6 +99,7 @@ export function Ranking({ fork, blame }: { fork: Fork; blame: NonNullable<Fork["
 }
 
 function Difference({ fork, place, isCause }: { fork: Fork; place: number; isCause: boolean }) {
+  const mayFork = useMay("edit");
   const arm = fork.arms[place];
   if (!arm) return null;
   return (
@@ -116,9 +118,11 @@ function Difference({ fork, place, isCause }: { fork: Fork; place: number; isCau
         {arm.effect && <Interval effect={arm.effect} />}
       </div>
       <Sides arm={arm} />
-      <Link className="more" href={forkEditorLink(fork.step_id, { from: fork.id, arm: place })}>
-        Fork with this swapped in
-      </Link>
+      {mayFork && (
+        <Link className="more" href={forkEditorLink(fork.step_id, { from: fork.id, arm: place })}>
+          Fork with this swapped in
+        </Link>
+      )}
     </article>
   );
 }

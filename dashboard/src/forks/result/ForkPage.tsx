@@ -2,6 +2,7 @@ import "../forks.css";
 import "./result.css";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
+import { useMay } from "../../access/roles";
 import { hasStatus } from "../../api/client";
 import { Callout, Refusal, Stale, Warnings } from "../../ui/Callout";
 import { Card } from "../../ui/Card";
@@ -38,6 +39,8 @@ function LoadedFork({ fork, staleBecause }: { fork: Fork; staleBecause: Error | 
   const [isDeleting, setDeleting] = useState(false);
   const comparison = useComparison(fork).data;
   const cancel = useForkAction(fork.id, "cancel");
+  const mayEdit = useMay("edit");
+  const isAdmin = useMay("admin");
   const { blame, status } = fork;
   const title = blame ? "Blame" : "Fork";
   const again = blame ? blameLink(fork.run_id, blame.passing_run_id) : forkEditorLink(fork.step_id, { from: fork.id });
@@ -47,7 +50,7 @@ function LoadedFork({ fork, staleBecause }: { fork: Fork; staleBecause: Error | 
   useTitle(title);
   useKeys({
     ...ROW_KEYS,
-    F: () => navigate(again),
+    F: () => mayEdit && navigate(again),
     o: () => navigate(stepLink(fork.step_id)),
     d: () =>
       blame
@@ -64,7 +67,7 @@ function LoadedFork({ fork, staleBecause }: { fork: Fork; staleBecause: Error | 
           <span className="row" role="status">
             <ForkStatus status={status} />
           </span>
-          {(status === "running" || status === "needs_tool_result") && (
+          {mayEdit && (status === "running" || status === "needs_tool_result") && (
             <button
               type="button"
               className="button"
@@ -74,10 +77,14 @@ function LoadedFork({ fork, staleBecause }: { fork: Fork; staleBecause: Error | 
               Cancel
             </button>
           )}
-          <Link className="button" href={again} title="Start from the same again (Shift F)">
-            <Icon name="fork" /> {blame ? "Test again" : "Fork again"}
-          </Link>
-          <IconButton icon="trash" label="Delete this fork" onClick={() => setDeleting(true)} />
+          {mayEdit && (
+            <>
+              <Link className="button" href={again} title="Start from the same again (Shift F)">
+                <Icon name="fork" /> {blame ? "Test again" : "Fork again"}
+              </Link>
+              <IconButton icon="trash" label="Delete this fork" onClick={() => setDeleting(true)} />
+            </>
+          )}
         </div>
         <Progress fork={fork} />
       </header>
@@ -86,7 +93,7 @@ function LoadedFork({ fork, staleBecause }: { fork: Fork; staleBecause: Error | 
       {fork.reason && status !== "needs_tool_result" && (
         <Callout tone={status === "failed" ? "error" : "warning"}>
           <p role="alert">{fork.reason}</p>
-          {status === "failed" && <Link href="/settings#model">The model's settings</Link>}
+          {status === "failed" && isAdmin && <Link href="/settings#model">The model's settings</Link>}
         </Callout>
       )}
       <Warnings notices={fork.warnings.filter(({ code }) => OF_THE_RESULT.includes(code))} />

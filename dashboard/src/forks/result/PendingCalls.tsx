@@ -1,3 +1,4 @@
+import { Needs } from "../../access/Needs";
 import { Value } from "../../payload/Value";
 import { Refusal } from "../../ui/Callout";
 import { Choice } from "../../ui/Choice";
@@ -33,30 +34,37 @@ function Supply({ forkId, call }: { forkId: string; call: Fork["pending"][number
         What does <code>{oneLine(call.name)}</code> give?
       </h2>
       <p className="muted text">
-        {call.reason} Your answer goes to {plural(call.run_ids.length, "sample")}, marked as supplied.
+        {call.reason} The answer goes to {plural(call.run_ids.length, "sample")}, marked as supplied.
       </p>
       <div className="columns">
         <div className="request">
           <Value value={call.arguments} />
         </div>
-        <div className="stack">
-          <textarea
-            className="mono grow"
-            aria-label={kind === "result" ? "Result" : "Error message"}
-            placeholder={kind === "result" ? "JSON or text" : "The error's message"}
-            spellCheck={false}
-            value={text}
-            onChange={(event) => change({ text: event.target.value })}
-            onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit()}
-          />
-          <div className="row">
-            <Choice label="Result or error" options={KINDS} value={kind} onChange={(next) => change({ kind: next })} />
-            <span className="muted push">{reading}</span>
-            <button type="button" className="button primary" title="Ctrl Enter" disabled={!isReady} onClick={submit}>
-              Supply and go on
-            </button>
+        <Needs permission="edit" to="supply a result">
+          <div className="stack">
+            <textarea
+              className="mono grow"
+              aria-label={kind === "result" ? "Result" : "Error message"}
+              placeholder={kind === "result" ? "JSON or text" : "The error's message"}
+              spellCheck={false}
+              value={text}
+              onChange={(event) => change({ text: event.target.value })}
+              onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit()}
+            />
+            <div className="row">
+              <Choice
+                label="Result or error"
+                options={KINDS}
+                value={kind}
+                onChange={(next) => change({ kind: next })}
+              />
+              <span className="muted push">{reading}</span>
+              <button type="button" className="button primary" title="Ctrl Enter" disabled={!isReady} onClick={submit}>
+                Supply and go on
+              </button>
+            </div>
           </div>
-        </div>
+        </Needs>
       </div>
       <Refusal error={supply.error} />
     </section>

@@ -1,6 +1,7 @@
 import { type UseQueryResult, useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
+import { useMay } from "../../access/roles";
 import { send } from "../../api/client";
 import { useServerInfo } from "../../api/queries";
 import type { Answer } from "../../api/types";
@@ -29,6 +30,7 @@ export function Launch({ action, path, request, problem, estimate, onStarted }: 
   const [, navigate] = useLocation();
   const [showsRequest, setShowsRequest] = useState(false);
   const server = useServerInfo().data;
+  const isAdmin = useMay("admin");
   const start = useMutation({
     mutationFn: (body: Fields) => send<Answer<"Started">>("POST", path, body),
     onSuccess: ({ fork_id }) => {
@@ -46,9 +48,9 @@ export function Launch({ action, path, request, problem, estimate, onStarted }: 
     <section className="stack launch" aria-label="Estimate" aria-busy={!isCurrent && !estimate.error && !problem}>
       {server?.model_origin === null && (
         <Callout tone="warning">
-          <strong>No model is configured.</strong> Give its URL in <Link href="/settings#model">Settings</Link>; what
-          you typed here is kept. To try it on the demo, <code>agent-debugger demo-model</code> serves its scripted
-          model.
+          <strong>No model is configured.</strong> {isAdmin ? "Give" : "An admin can give"} its URL in{" "}
+          <Link href="/settings#model">Settings</Link>; what you typed here is kept. To try it on the demo,{" "}
+          <code>agent-debugger demo-model</code> serves its scripted model.
         </Callout>
       )}
       <Refusal error={problem ?? estimate.error ?? (start.variables === request ? start.error : null)} />

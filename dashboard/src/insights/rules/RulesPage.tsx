@@ -1,6 +1,8 @@
 import "./rules.css";
 import { useState } from "react";
 import { Link } from "wouter";
+import { Needs } from "../../access/Needs";
+import { useMay } from "../../access/roles";
 import type { Answer } from "../../api/types";
 import { Refusal, Stale } from "../../ui/Callout";
 import { Confirm } from "../../ui/Confirm";
@@ -26,7 +28,8 @@ export default function RulesPage() {
   const link = useRunsLink();
   const query = useCounted<Answer<"CheckReport">>("check");
   const unusual = useCounted<Answer<"Stats">>("stats", { flagged: "unusual", rule: null }).data?.total.runs;
-  const add = () => setParams({ edit: NEW });
+  const mayChange = useMay("admin");
+  const add = () => mayChange && setParams({ edit: NEW });
   useKeys({ n: add, e: () => pressInFocusedRow(".edit") });
 
   const report = query.data;
@@ -58,9 +61,11 @@ export default function RulesPage() {
             </span>
           )}
         </p>
-        <button type="button" className="button primary" title="n" onClick={add}>
-          <Icon name="plus" /> New rule
-        </button>
+        <Needs permission="admin" to="change the rules">
+          <button type="button" className="button primary" title="n" onClick={add}>
+            <Icon name="plus" /> New rule
+          </button>
+        </Needs>
       </div>
       {report.results.length === 0 ? (
         <Empty icon="check" title="No rules yet">
@@ -81,7 +86,7 @@ export default function RulesPage() {
           </p>
         </>
       )}
-      {(edit === NEW || edited) && <RuleEditor saved={edited} onClose={() => setParams({ edit: null })} />}
+      {mayChange && (edit === NEW || edited) && <RuleEditor saved={edited} onClose={() => setParams({ edit: null })} />}
     </Frame>
   );
 }
@@ -90,6 +95,7 @@ function RuleRow({ result, onEdit }: { result: Answer<"RuleResult">; onEdit: () 
   const { rule, breaches, runs } = result;
   const its = useRunsLink()({ rule: rule.name, flagged: null });
   const [isDeleting, setDeleting] = useState(false);
+  const mayChange = useMay("admin");
   const change = useChangeRule(rule.name, () => setDeleting(false));
   return (
     <li className="rule">
@@ -110,12 +116,14 @@ function RuleRow({ result, onEdit }: { result: Answer<"RuleResult">; onEdit: () 
         </Link>
         <Breaches result={result} most={3} />
       </div>
-      <div className="row">
-        <button type="button" className="button edit" title="e" onClick={onEdit}>
-          Edit
-        </button>
-        <IconButton icon="trash" label="Delete this rule" onClick={() => setDeleting(true)} />
-      </div>
+      {mayChange && (
+        <div className="row">
+          <button type="button" className="button edit" title="e" onClick={onEdit}>
+            Edit
+          </button>
+          <IconButton icon="trash" label="Delete this rule" onClick={() => setDeleting(true)} />
+        </div>
+      )}
       {isDeleting && (
         <Confirm
           title="Delete this rule?"
