@@ -38,6 +38,7 @@ from agent_debugger.api.routes import (
     understanding,
 )
 from agent_debugger.api.session_paths import KeepSessionIdsEscaped
+from agent_debugger.api.streams import Streams
 from agent_debugger.api.uploads import Uploads
 from agent_debugger.api.visits import needs
 
@@ -59,6 +60,7 @@ def create_app(backend: Backend, ports: Ports) -> FastAPI:
     app = _app_with([])
     app.router.routes += [route for router in _ROUTERS for route in router.served()]
     app.state.backend, app.state.ports, app.state.uploads = backend, ports, Uploads()
+    app.state.streams = Streams()
     app.router.default = dashboard
     answer_errors_as_problems(app)
 

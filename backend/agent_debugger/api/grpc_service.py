@@ -1,6 +1,9 @@
 """OTLP over gRPC. Requests arrive as bytes, so that one bad span does not fail the rest."""
 
+import threading
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from urllib.parse import unquote
 
@@ -12,11 +15,12 @@ from agent_debugger.api.backend import Backend
 from agent_debugger.api.otlp_answers import export_response
 from agent_debugger.api.statuses import codes_of, grpc_trailers
 from agent_debugger.ingest.limits import MAX_REQUEST_BYTES
-from agent_debugger.model.errors import Refusal
+from agent_debugger.model.errors import Refusal, TooLarge
 from agent_debugger.store.protocols import Signal
 
 # A request is only read once a worker is free, so this also bounds the memory that requests take.
 _WORKERS = 8
+_ARRIVAL_SECONDS = 60
 _SERVICES: dict[str, Signal | None] = {
     "opentelemetry.proto.collector.trace.v1.TraceService": "traces",
     "opentelemetry.proto.collector.logs.v1.LogsService": "logs",
@@ -26,9 +30,10 @@ _STATUS_CODES = {code.value[0]: code for code in grpc.StatusCode}
 
 
 def create_grpc_server(backend: Backend) -> grpc.Server:
+    # Taken as a stream, which is the same on the wire, a request is not read until its sender is admitted.
     handlers = [
         grpc.method_handlers_generic_handler(
-            service, {"Export": grpc.unary_unary_rpc_method_handler(partial(_export, backend, signal))}
+            service, {"Export": grpc.stream_unary_rpc_method_handler(partial(_export, backend, signal))}
         )
         for service, signal in _SERVICES.items()
     ]
@@ -37,20 +42,37 @@ def create_grpc_server(backend: Backend) -> grpc.Server:
     return grpc.server(ThreadPoolExecutor(_WORKERS, thread_name_prefix="grpc"), handlers, options=options)
 
 
-def _export(backend: Backend, signal: Signal | None, body: bytes, context: grpc.ServicerContext) -> bytes:
+def _export(backend: Backend, signal: Signal | None, requests: Iterator[bytes], context: grpc.ServicerContext) -> bytes:
     try:
         _admit(backend, context)
         if signal is None:
+            _arrived(requests, context)
             backend.tally.dropped_metrics("grpc")
             return b""
         backend.otlp.wait_for_room()
-        rejections = backend.otlp.receive(signal, "protobuf", body)
+        rejections = backend.otlp.receive(signal, "protobuf", _arrived(requests, context))
     except Refusal as refusal:
         backend.tally.refused("grpc", refusal)
         context.set_trailing_metadata(grpc_trailers(refusal))
         context.abort(_STATUS_CODES[codes_of(refusal).grpc], str(refusal))
     backend.tally.exported("grpc", signal, rejections)
     return export_response(signal, rejections).SerializeToString()
+
+
+def _arrived(requests: Iterator[bytes], context: grpc.ServicerContext) -> bytes:
+    """A few senders that stall would otherwise hold every worker."""
+    timer = threading.Timer(_ARRIVAL_SECONDS, context.cancel)
+    timer.start()
+    try:
+        with suppress(StopIteration, grpc.RpcError):
+            return next(requests)
+    finally:
+        timer.cancel()
+    # gRPC tells the sender which it was, but not us.
+    raise TooLarge(
+        f"A request was over {MAX_REQUEST_BYTES >> 20} MiB, took over {_ARRIVAL_SECONDS} seconds to arrive, "
+        "or was given up by its sender. Send smaller batches."
+    )
 
 
 def _admit(backend: Backend, context: grpc.ServicerContext) -> None:

@@ -13,6 +13,7 @@ import uvicorn
 from agent_debugger.access.config import Config
 from agent_debugger.api.app import create_app
 from agent_debugger.api.backend import Backend
+from agent_debugger.api.connections import Connection, allow_enough_open_files
 from agent_debugger.api.grpc_service import create_grpc_server
 from agent_debugger.api.last_answers import LastAnswers
 from agent_debugger.api.listeners import Ports, listen
@@ -29,6 +30,7 @@ def serve(config: Config, on_ready: OnReady, forget_secrets: bool = False) -> No
         ports, sockets = listen(config, grpc_server)
         http_server = _HttpServer(backend, ports, on_ready)
         _tune_interpreter()
+        allow_enough_open_files()
         grpc_server.start()
         try:
             asyncio.run(http_server.serve(sockets))
@@ -48,6 +50,7 @@ class _HttpServer(uvicorn.Server):
     def __init__(self, backend: Backend, ports: Ports, on_ready: OnReady) -> None:
         options = uvicorn.Config(
             LastAnswers(create_app(backend, ports)),
+            http=Connection,
             lifespan="off",
             ws="none",
             log_config=None,

@@ -1,4 +1,4 @@
-"""How each refusal is told in HTTP and in gRPC. Only Unavailable and TooMany are retried, in either."""
+"""How each refusal is told in HTTP and in gRPC. Only Unavailable and TooMany say when to retry."""
 
 from http import HTTPStatus
 from typing import NamedTuple
@@ -23,6 +23,7 @@ _CODES: dict[type[Refusal], Codes] = {
     errors.NotFound: Codes(HTTPStatus.NOT_FOUND, code_pb2.NOT_FOUND),
     errors.Conflict: Codes(HTTPStatus.CONFLICT, code_pb2.FAILED_PRECONDITION),
     errors.TooLarge: Codes(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, code_pb2.RESOURCE_EXHAUSTED),
+    errors.TooSlow: Codes(HTTPStatus.REQUEST_TIMEOUT, code_pb2.DEADLINE_EXCEEDED),
     errors.UnsupportedMedia: Codes(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, code_pb2.INVALID_ARGUMENT),
     errors.TooMany: Codes(HTTPStatus.TOO_MANY_REQUESTS, code_pb2.RESOURCE_EXHAUSTED),
     errors.Unavailable: Codes(HTTPStatus.SERVICE_UNAVAILABLE, code_pb2.UNAVAILABLE),

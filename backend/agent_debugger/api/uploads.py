@@ -1,6 +1,7 @@
-"""Reads request bodies, within a limit for each and a budget for all together."""
+"""Reads request bodies, within a size and a time for each and a budget for all together."""
 
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from typing import Any, TypeVar
 
 import anyio
@@ -8,29 +9,68 @@ from fastapi import Request
 
 from agent_debugger.ingest.bodies import checked, parse_json
 from agent_debugger.ingest.compression import decompress, too_large
+from agent_debugger.ingest.density import check_brackets
 from agent_debugger.ingest.limits import MAX_REQUEST_BYTES
 from agent_debugger.model.as_written import as_written
-from agent_debugger.model.errors import Unavailable
+from agent_debugger.model.errors import TooLarge, TooSlow, Unavailable
 
 Result = TypeVar("Result")
 
 SMALL_BODY_BYTES = 1 << 20
 # For a body that may hold a whole conversation.
 LARGE_BODY_BYTES = 32 << 20
+PAUSE_SECONDS, BODY_SECONDS = 30, 600
 
-_BUDGET_BYTES = 4 * MAX_REQUEST_BYTES
-# Many senders may wait for one fsync together, but only a few large bodies may be open at once.
-_SENDERS, _LARGE_SENDERS = 32, 2
-_LARGE_BYTES, _LARGE_COMPRESSED_BYTES = 4 << 20, 256 << 10
+# The start of each body is outside the budgets, so that large ones never keep out small ones.
+_FREE_BYTES = 64 << 10
+# By size once decompressed. Many senders may wait for one fsync together, but few large bodies may be open at once.
+_THREADS = {1 << 20: 32, 4 << 20: 4, MAX_REQUEST_BYTES: 2}
+
+
+class _Budget:
+    """A body counts from its arrival until its request is answered."""
+
+    def __init__(self, size: int) -> None:
+        self._room = size
+
+    async def read(self, request: Request, limit: int) -> bytes:
+        if int(request.headers.get("content-length", 0)) > limit:
+            raise too_large(limit)
+        body, taken = bytearray(), 0
+
+        def give_back() -> None:
+            self._room += taken
+
+        held: ExitStack = request.state.held
+        held.callback(give_back)
+        with anyio.move_on_after(BODY_SECONDS), anyio.move_on_after(PAUSE_SECONDS) as pause:
+            async for piece in request.stream():
+                pause.deadline = anyio.current_time() + PAUSE_SECONDS
+                size = len(body) + len(piece)
+                if size > limit:
+                    raise too_large(limit)
+                if (more := max(size - _FREE_BYTES, 0) - taken) > self._room:
+                    raise Unavailable("The server is taking in too much at once. Retry in a second.")
+                self._room, taken = self._room - more, taken + more
+                body += piece
+            return bytes(body)
+        raise TooSlow(
+            f"The body paused for {PAUSE_SECONDS} seconds, or took over {BODY_SECONDS // 60} minutes. "
+            "Check its Content-Length, or send less at once."
+        )
+
+
+class _NeedsMoreRoom(Exception):
+    pass
 
 
 class Uploads:
-    """Ingest has threads of its own, so that senders who wait never hold up readers."""
+    """Ingest has a budget and threads of its own, so that senders who wait never hold up readers."""
 
     def __init__(self) -> None:
-        self._held = 0
-        self._senders = anyio.CapacityLimiter(_SENDERS)
-        self._large_senders = anyio.CapacityLimiter(_LARGE_SENDERS)
+        self.for_ingest, self.for_the_rest = _Budget(4 * MAX_REQUEST_BYTES), _Budget(4 * LARGE_BODY_BYTES)
+        self._lanes = {size: anyio.CapacityLimiter(threads) for size, threads in _THREADS.items()}
+        self._import_lane = {MAX_REQUEST_BYTES: anyio.CapacityLimiter(1)}
 
     async def process(
         self,
@@ -39,32 +79,25 @@ class Uploads:
         before: Callable[[], None] | None = None,
         is_large: bool = False,
     ) -> Result:
-        """In a thread, runs `before` and then `work` on the decompressed body."""
-        if int(request.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
-            raise too_large(MAX_REQUEST_BYTES)
+        """In a thread, runs `before` and then `work` on the decompressed body. `is_large` is for a file."""
+        body = await self.for_ingest.read(request, MAX_REQUEST_BYTES)
         encoding = request.headers.get("content-encoding", "")
-        pieces: list[bytes] = []
-        size = 0
-        try:
-            async for piece in request.stream():
-                size += len(piece)
-                self._held += len(piece)
-                if size > MAX_REQUEST_BYTES:
-                    raise too_large(MAX_REQUEST_BYTES)
-                if self._held > _BUDGET_BYTES:
-                    raise Unavailable("The server is taking in too much at once. Retry in a second.")
-                pieces.append(piece)
-            body = b"".join(pieces)
-            pieces.clear()
-            is_large |= size > (_LARGE_COMPRESSED_BYTES if encoding else _LARGE_BYTES)
-            limiter = self._large_senders if is_large else self._senders
-            if before:
-                await anyio.to_thread.run_sync(before, limiter=self._senders)
-            return await anyio.to_thread.run_sync(
-                lambda: work(decompress(body, encoding, MAX_REQUEST_BYTES)), limiter=limiter
-            )
-        finally:
-            self._held -= size
+        if before:
+            await anyio.to_thread.run_sync(before, limiter=self._lanes[min(self._lanes)])
+
+        def work_within(size: int) -> Result:
+            try:
+                plain = decompress(body, encoding, size)
+            except TooLarge:
+                raise _NeedsMoreRoom from None
+            return work(plain)
+
+        # Only decompressing a body tells how large it is.
+        for size, limiter in (self._import_lane if is_large else self._lanes).items():
+            if len(body) <= size:
+                with suppress(_NeedsMoreRoom):
+                    return await anyio.to_thread.run_sync(work_within, size, limiter=limiter)
+        raise too_large(MAX_REQUEST_BYTES)
 
 
 async def small_json(request: Request) -> Any:
@@ -79,13 +112,12 @@ async def large_json(request: Request) -> Any:
 
 
 async def body_within(request: Request, limit: int) -> bytes:
-    body = bytearray()
-    async for piece in request.stream():
-        body += piece
-        if len(body) > limit:
-            raise too_large(limit)
-    return bytes(body)
+    """Of JSON."""
+    uploads: Uploads = request.app.state.uploads
+    body = await uploads.for_the_rest.read(request, limit)
+    check_brackets(body)
+    return body
 
 
-async def small_body(request: Request, shape: type[Result]) -> Result:
-    return checked(await small_json(request), shape)
+async def small_body(request: Request, shape: type[Result], limit: int = SMALL_BODY_BYTES) -> Result:
+    return checked(parse_json(await body_within(request, limit)), shape)

@@ -1,6 +1,7 @@
 """One request's passage: who it is from, whether they may, and its entry in the audit trail."""
 
 from collections.abc import Callable, Collection
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any, TypeVar
@@ -92,6 +93,11 @@ class Doorway:
         self._app, self._need, self._path = app, need, path
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # For what a request holds until its answer has ended or its client has gone.
+        with ExitStack() as Request(scope).state.held:
+            await self._admit(scope, receive, send)
+
+    async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
         if self._need.permission == "open":
             await self._app(scope, receive, send)
             return
@@ -131,6 +137,8 @@ class Doorway:
                 raise _Revoked
             await send(message)
 
+        if action == "export":
+            request.state.held.enter_context(request.app.state.streams.downloads.taken_by(visit.caller))
         try:
             await self._app(request.scope, receive, watch)
         except* _Revoked:

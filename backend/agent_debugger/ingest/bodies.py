@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
 
+from agent_debugger.ingest.density import check_brackets
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.json_values import BadJson, loads
 
@@ -13,6 +14,7 @@ Body = TypeVar("Body")
 
 def parse_json(body: bytes) -> Any:
     """An empty body is an empty object."""
+    check_brackets(body)
     try:
         return loads(body) if body.strip() else {}
     except BadJson as error:

@@ -1,15 +1,16 @@
 """Undoes a request's Content-Encoding, without ever holding more than the limit."""
 
-import gzip
 import io
+import re
 import zlib
 
 import zstandard
 
 from agent_debugger.model.errors import Invalid, TooLarge, UnsupportedMedia
 
-# zstd takes no limit on its output, but this much input gives 32 MiB at most.
-_ZSTD_PIECE_BYTES = 1024
+# This much input gives 4 MiB at most, which is how far a limit can be overshot.
+_GZIP_PIECE_BYTES, _ZSTD_PIECE_BYTES = 4096, 128
+_PADDING = re.compile(b"\0+")
 
 
 def decompress(body: bytes, encoding: str, limit: int) -> bytes:
@@ -25,8 +26,10 @@ def decompress(body: bytes, encoding: str, limit: int) -> bytes:
             case "zstd":
                 plain = _unzstd(body, limit)
             case _:
-                raise UnsupportedMedia(f"Content-Encoding {encoding[:40]!r} is not supported. Use gzip or deflate.")
-    except (OSError, EOFError, zlib.error, zstandard.ZstdError) as error:
+                raise UnsupportedMedia(
+                    f"Content-Encoding {encoding[:40]!r} is not supported. Use gzip, deflate or zstd."
+                )
+    except (EOFError, zlib.error, zstandard.ZstdError) as error:
         raise Invalid(f"The body is not valid {encoding} ({error}). Check its Content-Encoding.") from None
     if len(plain) > limit:
         raise too_large(limit)
@@ -34,13 +37,22 @@ def decompress(body: bytes, encoding: str, limit: int) -> bytes:
 
 
 def too_large(limit: int) -> TooLarge:
-    return TooLarge(f"The request is over {limit >> 20} MiB, as sent or once decompressed. Send smaller batches.")
+    size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+    return TooLarge(f"The request is over {size}, as sent or once decompressed. Send smaller batches.")
 
 
 def _gunzip(body: bytes, limit: int) -> bytes:
-    plain, stream = io.BytesIO(), gzip.GzipFile(fileobj=io.BytesIO(body))
-    while plain.tell() <= limit and (piece := stream.read(1 << 20)):
-        plain.write(piece)
+    """The gzip module reads a header's name and the padding after a member one byte at a time."""
+    plain, at = io.BytesIO(), 0
+    while at < len(body) and plain.tell() <= limit:
+        member = zlib.decompressobj(zlib.MAX_WBITS | 16)
+        while not member.eof and plain.tell() <= limit:
+            if not (piece := body[at : at + _GZIP_PIECE_BYTES]):
+                raise EOFError("it ends early")
+            plain.write(member.decompress(piece))
+            at += len(piece) - len(member.unused_data)
+        if padding := _PADDING.match(body, at):
+            at = padding.end()
     return plain.getvalue()
 
 

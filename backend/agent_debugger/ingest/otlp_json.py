@@ -7,6 +7,7 @@ from typing import Any
 
 from google.protobuf.json_format import ParseDict, ParseError
 
+from agent_debugger.ingest.density import check_brackets
 from agent_debugger.ingest.signals import Layout, Rejections
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.json_values import BadJson, loads
@@ -18,6 +19,7 @@ _MAX_DEPTH = 96
 
 
 def decode_json(layout: Layout, body: bytes, rejections: Rejections) -> Any:
+    check_brackets(body)
     try:
         request = loads(_as_text(body, rejections)) if body.strip() else {}
     except BadJson as error:

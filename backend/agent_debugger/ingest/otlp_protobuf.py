@@ -6,6 +6,8 @@ from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
+from agent_debugger.ingest.density import check_brackets, check_messages
+from agent_debugger.ingest.limits import MAX_REQUEST_BYTES
 from agent_debugger.ingest.signals import Layout, Rejections
 from agent_debugger.model.errors import Invalid
 
@@ -15,7 +17,9 @@ _RESOURCES = _RESOURCE_ATTRIBUTES = 1
 _LENGTH_DELIMITED = 2
 
 
-def decode_protobuf(layout: Layout, body: bytes, rejections: Rejections) -> Any:
+def decode_protobuf(layout: Layout, body: bytes, rejections: Rejections, size_limit: int = MAX_REQUEST_BYTES) -> Any:
+    check_brackets(body, size_limit)
+    check_messages(layout.message, body, size_limit)
     try:
         return layout.message.FromString(body)
     except DecodeError:

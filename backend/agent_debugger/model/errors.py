@@ -34,6 +34,10 @@ class TooLarge(Refusal):
     pass
 
 
+class TooSlow(Refusal):
+    """The request stopped arriving."""
+
+
 class UnsupportedMedia(Refusal):
     pass
 

@@ -24,6 +24,8 @@ from agent_debugger.model.errors import Refusal, Unavailable
 router = Router(tags=["Entrance"])
 
 _SIGN_IN = "POST /api/session"
+# Anyone may send one.
+_SIGN_IN_BYTES = 64 << 10
 
 
 @dataclass
@@ -62,7 +64,7 @@ async def get_sign_in(request: Request, backend: TheBackend) -> Response:
 @router.post("/api/session", response_model=SignInState, openapi_extra=takes(SignIn))
 @needs("open")
 async def sign_in(request: Request, backend: TheBackend) -> Response:
-    token, address = (await small_body(request, SignIn)).token, credentials_of(request).address
+    token, address = (await small_body(request, SignIn, _SIGN_IN_BYTES)).token, credentials_of(request).address
     try:
         caller = backend.gate.identify_typed(token, address)
     except Refusal as refusal:

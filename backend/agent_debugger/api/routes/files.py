@@ -8,6 +8,7 @@ from agent_debugger.api.answers import answer
 from agent_debugger.api.dependencies import TheBackend, TheUploads, TheVisit
 from agent_debugger.api.router import Router
 from agent_debugger.api.visits import needs
+from agent_debugger.ingest.density import TooManyObjects
 from agent_debugger.ingest.files.importer import (
     MAX_UPLOAD_UNPACKED_BYTES,
     import_file,
@@ -45,6 +46,8 @@ async def import_upload(request: Request, backend: TheBackend, uploads: TheUploa
 
     try:
         return answer(await uploads.process(request, work, is_large=True))
+    except TooManyObjects:
+        raise
     except TooLarge:
         limits = f"{MAX_REQUEST_BYTES >> 20} MiB, or {MAX_UPLOAD_UNPACKED_BYTES >> 20} MiB once unpacked"
         raise TooLarge(f"An upload may have {limits}. Import larger files with `agent-debugger import FILE`.") from None

@@ -8,7 +8,7 @@ from fastapi.sse import EventSourceResponse, format_sse_event
 from msgspec import Meta, Struct
 
 from agent_debugger.api.answers import answer, takes
-from agent_debugger.api.dependencies import TheBackend
+from agent_debugger.api.dependencies import TheBackend, TheVisit
 from agent_debugger.api.router import Router
 from agent_debugger.api.timelines import TheTimeline, on_timelines
 from agent_debugger.api.uploads import small_body
@@ -42,12 +42,11 @@ class ReplayControl(Struct):
 
 @on_timelines(router, "POST", "/replay", response_model=ReplayStarted, openapi_extra=takes(ReplayStart))
 @needs("read", "view")
-async def start_replay(timeline: TheTimeline, request: Request, backend: TheBackend) -> Response:
+async def start_replay(timeline: TheTimeline, request: Request, backend: TheBackend, visit: TheVisit) -> Response:
     start = await small_body(request, ReplayStart)
     breakpoints = _checked(start.breakpoints or [])
-    return answer(
-        await backend.replays.start(timeline, start.index or 0, start.speed or 1, breakpoints, bool(start.plumbing))
-    )
+    index, speed, plumbing = start.index or 0, start.speed or 1, bool(start.plumbing)
+    return answer(await backend.replays.start(visit.caller, timeline, index, speed, breakpoints, plumbing))
 
 
 @router.post("/replay/{session_id}/control", response_model=StateEvent, openapi_extra=takes(ReplayControl))
@@ -57,6 +56,7 @@ async def control_replay(session_id: str, request: Request, backend: TheBackend)
     _checked(control.breakpoints or [])
     if control.action not in ("pause", "set"):
         await session.refresh()
+    backend.replays.make_room_for(session, control.breakpoints or [])
     match control.action:
         case "play":
             session.play()
@@ -72,7 +72,7 @@ async def control_replay(session_id: str, request: Request, backend: TheBackend)
             session.jump(control.index)
     # Last, so that an action that is refused changes nothing.
     if control.breakpoints is not None:
-        session.breakpoints = control.breakpoints
+        session.set_breakpoints(control.breakpoints)
     if control.speed:
         session.set_speed(control.speed)
     return answer(session.standing)
@@ -80,10 +80,19 @@ async def control_replay(session_id: str, request: Request, backend: TheBackend)
 
 @router.get("/replay/{session_id}/events", responses={200: {"model": StepEvent | StateEvent}})
 @needs("read")
-async def replay_events(session_id: str, backend: TheBackend, last_event_id: Annotated[str, Header()] = "") -> Response:
+async def replay_events(
+    session_id: str,
+    request: Request,
+    backend: TheBackend,
+    visit: TheVisit,
+    last_event_id: Annotated[str, Header()] = "",
+) -> Response:
     """Server-sent events named `step` and `state`."""
+    session = backend.replays.get(session_id)
+    request.state.held.enter_context(request.app.state.streams.events.taken_by(visit.caller))
+    request.state.held.enter_context(session.watched())
     is_index = last_event_id.isascii() and last_event_id.isdigit() and len(last_event_id) < 10
-    events = backend.replays.get(session_id).events(int(last_event_id) if is_index else None)
+    events = session.events(int(last_event_id) if is_index else None)
     return EventSourceResponse(_encoded(events), headers={"X-Accel-Buffering": "no"})
 
 

@@ -1,12 +1,15 @@
 """One replay: where it stands, and the events that its watchers get. It lives on the event loop."""
 
 import asyncio
+import sys
 import time
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 from agent_debugger.debug.replay.track import Track
+from agent_debugger.model.access import Caller
 from agent_debugger.model.errors import Invalid, Refusal
 from agent_debugger.model.replay import Breakpoint, PlayState, StateEvent, StepEvent
 from agent_debugger.model.steps import Step
@@ -17,14 +20,23 @@ HEARTBEAT_SECONDS = 10.0
 _REMEMBERED_EVENTS = 2000
 # At speed 1 a step is shown for as long as it took, within these bounds.
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.4, 2.0
+# Roughly what each takes in memory, without a breakpoint's own text.
+_STEP_BYTES, _BREAKPOINT_BYTES = 1024, 128
+
+
+def size_of(steps: int, breakpoints: list[Breakpoint]) -> int:
+    texts = sum(sys.getsizeof(text) for each in breakpoints for text in (each.name, each.text) if text)
+    return steps * _STEP_BYTES + len(breakpoints) * _BREAKPOINT_BYTES + texts
 
 
 class Session:
-    def __init__(self, track: Track, index: int, speed: float, breakpoints: list[Breakpoint]) -> None:
+    def __init__(self, owner: Caller, track: Track, index: int, speed: float, breakpoints: list[Breakpoint]) -> None:
+        self.owner = owner
         self._speed = speed
-        self.breakpoints = breakpoints
+        self.set_breakpoints(breakpoints)
         self.state: PlayState = "paused"
         self.used_at = time.monotonic()
+        self._watchers = 0
         self._track = track
         self._step: Step = track.steps[track.position_of(index)]
         self._history: deque[Event] = deque([StepEvent(self._step.index, self._step)], _REMEMBERED_EVENTS)
@@ -41,8 +53,26 @@ class Session:
     def length(self) -> int:
         return len(self._track.steps)
 
+    @property
+    def size(self) -> int:
+        return self.length * _STEP_BYTES + self._breakpoint_bytes
+
+    @property
+    def idle_seconds(self) -> float:
+        return 0 if self._watchers else time.monotonic() - self.used_at
+
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        self._watchers += 1
+        try:
+            yield
+        finally:
+            self._watchers, self.used_at = self._watchers - 1, time.monotonic()
+
+    def set_breakpoints(self, breakpoints: list[Breakpoint]) -> None:
+        self._breakpoints, self._breakpoint_bytes = breakpoints, size_of(0, breakpoints)
+
     async def refresh(self) -> None:
-        self.used_at = time.monotonic()
         await asyncio.to_thread(self._track.refresh)
         self._step = next((step for step in self._track.steps if step.id == self._step.id), self._step)
 
@@ -103,7 +133,6 @@ class Session:
         return [current] if self.state == "paused" else [current, self.standing]
 
     async def _wait_for_news(self) -> bool:
-        self.used_at = time.monotonic()
         try:
             async with asyncio.timeout(HEARTBEAT_SECONDS):
                 return await self._news.wait()
@@ -126,7 +155,7 @@ class Session:
         if step is None:
             self._set_state("ended")
             return False
-        stops = bool(self.breakpoints) and await asyncio.to_thread(self._track.stops_at, step, self.breakpoints)
+        stops = bool(self._breakpoints) and await asyncio.to_thread(self._track.stops_at, step, self._breakpoints)
         if self._step.id != origin.id:
             return True  # Someone jumped meanwhile.
         self._move(step)

@@ -130,7 +130,8 @@ class ExportReader:
         if mark.data is None:
             data = from_value(layout, {OTLP_GROUPS[layout]: groups}, rejections)
         else:
-            data = decode_protobuf(layout, self._decompressed(mark.data), rejections)
+            limit = self.room
+            data = decode_protobuf(layout, self._decompressed(mark.data), rejections, limit)
         runs = by_run(layout, data, rejections)
         self.problems += rejections.reasons
         return ExportedChunk(mark.id, int(mark.received_at), layout, runs, data.ByteSize())

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from google.protobuf.message import DecodeError
 
 from agent_debugger.ingest.chunks import CHUNK_BYTES, Entry, by_run
+from agent_debugger.ingest.density import check_brackets
 from agent_debugger.ingest.files.formats import Converter
 from agent_debugger.ingest.files.own_exports import ExportedChunk, ExportReader, is_export
 from agent_debugger.ingest.files.records import records
@@ -67,7 +68,8 @@ class FileReader:
         self.result = Imported()
         self.annotations: list[Annotation] = []
         self._content = unpacked(content, limit)
-        self._room = limit
+        check_brackets(self._content, limit)
+        self._limit = self._room = limit
         self._run_ids: dict[str, None] = {}
 
     def batches(self) -> Iterator[Batch]:
@@ -114,7 +116,7 @@ class FileReader:
         body = _without_frames(self._content)
         for layout in (TRACES, LOGS) if body.startswith(b"\n") else ():
             try:
-                data = decode_protobuf(layout, body, rejections := Rejections())
+                data = decode_protobuf(layout, body, rejections := Rejections(), self._limit)
             except (Invalid, DecodeError):
                 continue
             if by_run(layout, data, Rejections()):
@@ -175,9 +177,9 @@ def _in_batches(chunks: Iterator[ExportedChunk]) -> Iterator[list[ExportedChunk]
 
 def _without_frames(content: bytes) -> bytes:
     """The Collector's file exporter puts four bytes of length before each message. Joined, messages merge."""
-    messages, at = [], 0
+    messages, at = bytearray(), 0
     while content[at + 4 : at + 5] == b"\n" and not content.startswith(b"\n"):
         end = at + 4 + int.from_bytes(content[at : at + 4], "big")
-        messages.append(content[at + 4 : end])
+        messages += content[at + 4 : end]
         at = end
-    return b"".join(messages) if messages and at == len(content) else content
+    return bytes(messages) if messages and at == len(content) else content

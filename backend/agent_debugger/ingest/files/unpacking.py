@@ -1,7 +1,6 @@
 """Undoes how a file was saved: its compression and its text encoding."""
 
 import json
-import re
 
 from agent_debugger.ingest.compression import decompress
 from agent_debugger.model.errors import Invalid
@@ -10,7 +9,6 @@ _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 _ARCHIVES = {b"PK\x03\x04": "a zip archive", b"BZh": "compressed with bzip2", b"\xfd7zXZ": "compressed with xz"}
 _RECORDING = b'<meta name="generator" content="agent-debugger'
 _MOST_LAYERS = 3
-_LINE_END = re.compile("\r\n?")
 
 
 def unpacked(content: bytes, limit: int) -> bytes:
@@ -36,4 +34,4 @@ def as_text(content: bytes) -> str:
         raise Invalid(
             f"The file looks like {encoding.upper()}, but is cut short or is not text. Save it as UTF-8."
         ) from None
-    return _LINE_END.sub("\n", text) if "\r" in text else text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
