@@ -9,8 +9,12 @@ from agent_debugger.access.config import Config
 from agent_debugger.access.gate import Gate
 from agent_debugger.access.preferences import Preferences
 from agent_debugger.access.vault import Vault
+from agent_debugger.api.bundle import VIEWER
 from agent_debugger.api.tally import Tally
 from agent_debugger.debug.diff.sides import Sides
+from agent_debugger.debug.export.anonymous import Anonymiser
+from agent_debugger.debug.export.formats import Export, export
+from agent_debugger.debug.export.selection import Selection
 from agent_debugger.debug.recordings import Recordings
 from agent_debugger.debug.replay.sessions import Sessions
 from agent_debugger.debug.review.sweeper import Sweeper
@@ -24,6 +28,7 @@ from agent_debugger.ingest.redaction.policy import Redaction
 from agent_debugger.ingest.writer import Writer
 from agent_debugger.insights.flags import Flagger
 from agent_debugger.model.errors import CannotStart, Unavailable
+from agent_debugger.model.exports import ExportFormat
 from agent_debugger.model.runs import Run
 from agent_debugger.store.embedded.store import EmbeddedStore
 from agent_debugger.store.protocols import Store
@@ -80,6 +85,7 @@ class Backend:
         self.native = NativeReceiver(
             journal, self._writer, NativeLimits(config.max_step_size, config.max_steps_per_run)
         )
+        self.anonymiser = Anonymiser(self.store, self.redaction, lambda: self.preferences.prices, config.data_dir)
         self.tally = Tally()
         self.timelines = Timelines(self.recordings)
         self.replays = Sessions(self.timelines)
@@ -92,6 +98,11 @@ class Backend:
             self._writer.failure = None
         if failure := self.follower.failure:
             raise Unavailable(failure)
+
+    def export(self, selection: Selection, name: str | None, format: ExportFormat, anonymise: bool) -> Export:
+        if anonymise:
+            return self.anonymiser.export(selection, name, format, VIEWER)
+        return export(self.timelines, selection.named(name), format, VIEWER)
 
     def change_settings(self, body: Any) -> None:
         self.preferences.change(body)

@@ -1,7 +1,6 @@
 """Serves the built dashboard. It is the router's last resort, so it never hides a 404 or 405 of the API."""
 
 import re
-from pathlib import Path
 from urllib.parse import urlencode
 
 from fastapi import Request
@@ -10,12 +9,11 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import Receive, Scope, Send
 
+from agent_debugger.api.bundle import STATIC, VIEWER
 from agent_debugger.api.visits import COOKIE
 from agent_debugger.model.errors import NotFound
 
-STATIC = Path(__file__).with_name("static")
-# The dashboard as it goes into a recording.
-VIEWER = STATIC / "recording"
+__all__ = ["STATIC", "VIEWER", "dashboard"]
 
 _RUN_ID = re.compile("[0-9a-f]{32}")
 _NOT_PAGES = ("api", "v1", "assets", "health")

@@ -125,3 +125,14 @@ def _counted(request: Request, backend: TheBackend, where: Searched, include_for
 
 
 Counted = Annotated[RunFilter, Depends(_counted)]
+
+
+async def _anonymise(
+    anonymise: Annotated[bool, Query(description="Replaces secrets, contact details and user ids.")] = False,
+    anonymize: Annotated[bool, Query(include_in_schema=False)] = False,
+) -> bool:
+    """In either spelling, since ignoring one would hand out the real values."""
+    return anonymise or anonymize
+
+
+Anonymise = Annotated[bool, Depends(_anonymise)]

@@ -11,12 +11,11 @@ import httpx
 
 from agent_debugger.access.config import Config
 from agent_debugger.api.backend import Backend
-from agent_debugger.api.dashboard import VIEWER
 from agent_debugger.api.otlp_answers import export_response
 from agent_debugger.cli.addresses import located
 from agent_debugger.cli.api import Api, over_http
 from agent_debugger.cli.in_process import pending_work, wait_until_indexed
-from agent_debugger.debug.export.formats import export, file_name
+from agent_debugger.debug.export.formats import file_name
 from agent_debugger.debug.export.selection import of_filter, of_ids, of_timeline
 from agent_debugger.ingest.chunks import serialized
 from agent_debugger.ingest.files.importer import restore_annotations
@@ -43,6 +42,7 @@ class Wanted:
     since: datetime | None
     until: datetime | None
     agent: str | None
+    anonymise: bool = False
 
 
 class Destination(Protocol):
@@ -96,7 +96,7 @@ class _Directory:
             selection = of_timeline(timelines.of_session(wanted.session_id, wanted.since, wanted.until))
         else:
             selection = of_filter(timelines, RunFilter(since=wanted.since, until=wanted.until, agent=wanted.agent))
-        made = export(timelines, selection.named(wanted.name), wanted.format, VIEWER)
+        made = self._backend.export(selection, wanted.name, wanted.format, wanted.anonymise)
         yield made.file_name, made.content
 
     def reindex(self) -> None:
@@ -132,6 +132,7 @@ class _Server:
         session = quote(wanted.session_id or "", safe="").replace(".", "%2E")
         times = {name: at.isoformat() for name, at in (("since", wanted.since), ("until", wanted.until)) if at}
         query = {"format": wanted.format, "name": wanted.name, "run": wanted.run_ids, "agent": wanted.agent} | times
+        query |= {"anonymise": "true"} if wanted.anonymise else {}
         path = f"/api/sessions/{session}/export" if session else "/api/export"
         with self._api.stream(path, query) as reply:
             yield file_name(_name_of(reply), ENDINGS[wanted.format]), reply.iter_bytes()

@@ -21,7 +21,8 @@ def run_parquet(flags: Flags, output: Path | None) -> None:
     with session(flags) as (api, out):
         where = _selection(api, flags)
         for table in _tables(flags["table"], output):
-            with api.stream("/api/parquet", without_none(where) | {"table": table}) as reply:
+            query = without_none(where | {"table": table, "anonymise": flags["anonymise"] or None})
+            with api.stream("/api/parquet", query) as reply:
                 if path := save(reply.iter_bytes(), output, table + _ENDING, _ENDING):
                     out.say(f"Exported the {table} to {path}")
         if not api.get("/api/runs", **where, limit=1)["runs"]:

@@ -8,11 +8,16 @@ from typing import IO, Literal
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from agent_debugger.api.dependencies import Searched, TheBackend
+from agent_debugger.api.backend import Backend
+from agent_debugger.api.dependencies import Anonymise, Searched, TheBackend
 from agent_debugger.api.router import Router
 from agent_debugger.api.visits import needs
+from agent_debugger.debug.export.selection import of_filter
+from agent_debugger.model.runs import RunFilter
 
 router = Router(prefix="/api", tags=["Export"])
+
+Table = Literal["runs", "steps"]
 
 _MEDIA_TYPE = "application/vnd.apache.parquet"
 _PIECE_BYTES = 1 << 20
@@ -20,15 +25,25 @@ _PIECE_BYTES = 1 << 20
 
 @router.get("/parquet", response_class=Response, responses={200: {"content": {_MEDIA_TYPE: {}}}})
 @needs("read", "export", "runs")
-def get_parquet(backend: TheBackend, where: Searched, table: Literal["runs", "steps"] = "runs") -> Response:
+def get_parquet(backend: TheBackend, where: Searched, anonymise: Anonymise, table: Table = "runs") -> Response:
     """The runs that meet the filters, or their steps in the light form."""
     backend.follower.catch_up_with_all()
     # In the data directory, which is private. The open file outlives its name.
     with tempfile.TemporaryDirectory(dir=backend.config.data_dir, ignore_cleanup_errors=True) as folder:
-        backend.store.analytics.write_parquet(table, where, path := Path(folder, "table.parquet"))
+        path = Path(folder, "table.parquet")
+        if anonymise and backend.store.runs.page(where, 1).runs:
+            _write_anonymised(backend, table, where, path)
+        else:
+            backend.store.analytics.write_parquet(table, RunFilter(ids=[]) if anonymise else where, path)
         headers = {"Content-Disposition": f'attachment; filename="{table}.parquet"'}
         headers["Content-Length"] = str(path.stat().st_size)
         return StreamingResponse(_pieces(path.open("rb")), media_type=_MEDIA_TYPE, headers=headers)
+
+
+def _write_anonymised(backend: Backend, table: Table, where: RunFilter, path: Path) -> None:
+    with backend.anonymiser.copy(of_filter(backend.timelines, where)) as copy:
+        copied = RunFilter(all=True, ids=[run.id for run in copy.selection.runs])
+        copy.timelines.recordings.store.analytics.write_parquet(table, copied, path)
 
 
 def _pieces(file: IO[bytes]) -> Iterator[bytes]:

@@ -61,6 +61,9 @@ def export(
     table: Annotated[
         Literal["runs", "steps"] | None, typer.Option(help="For parquet.", show_default="both, into a folder")
     ] = None,
+    anonymise: Annotated[
+        bool, typer.Option("--anonymise", "--anonymize", help="Replace secrets, contact details and user ids.")
+    ] = False,
     host: Host = None,
     port: Port = None,
     data_dir: DataDir = None,
@@ -80,7 +83,7 @@ def export(
     from agent_debugger.cli.serving import configure
 
     times = moment(since, "--since"), moment(until, "--until")
-    wanted = Wanted(format or format_for(output), name, runs or [], session, *times, agent)
+    wanted = Wanted(format or format_for(output), name, runs or [], session, *times, agent, anonymise)
     run_export(configure(context.params), wanted, output)
 
 

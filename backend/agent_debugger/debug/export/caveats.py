@@ -34,6 +34,8 @@ _LOST_STEPS = frozenset(
 
 
 def caveats_of(runs: Runs, selection: Selection) -> list[Notice]:
+    if selection.caveats is not None:
+        return selection.caveats
     held = {run.id for run in selection.runs}
     sessions = runs.in_sessions(list({run.session_id for run in selection.runs if run.session_id}))
     partly_held = {session_id for session_id, run_ids in sessions.items() if not held.issuperset(run_ids)}

@@ -10,6 +10,7 @@ from agent_debugger.index.gist import cut
 from agent_debugger.model.annotations import Annotation
 from agent_debugger.model.errors import Conflict, Invalid, NotFound
 from agent_debugger.model.runs import Order, Run, RunFilter
+from agent_debugger.model.steps import Notice
 from agent_debugger.store.protocols import Store
 
 MAX_RUNS = 10_000
@@ -27,6 +28,8 @@ class Selection:
     title: str
     session_id: str | None = None
     exported_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    # For a copy of the runs, which cannot tell by itself what it lacks.
+    caveats: list[Notice] | None = None
 
     def annotations(self, store: Store) -> list[Annotation]:
         """What was written on a session goes only with that session."""
@@ -34,6 +37,12 @@ class Selection:
 
     def named(self, name: str | None) -> "Selection":
         return replace(self, title=cut(" ".join((name or "").split()) or self.title, MAX_TITLE))
+
+    def of_copies(self, runs: list[Run]) -> "Selection":
+        """Of the same kind, and named after these."""
+        if self.session_id:
+            return of_timeline(Timeline(runs, runs[0].session_id))
+        return _of_pair(runs) if self.kind == "pair" else _of_runs(runs)
 
 
 def of_timeline(timeline: Timeline) -> Selection:
@@ -45,9 +54,7 @@ def of_timeline(timeline: Timeline) -> Selection:
 def of_ids(timelines: Timelines, given: list[str]) -> Selection:
     """Each is a run's id or a unique start of it. Two are a pair."""
     runs = list({run.id: run for run in (_found(timelines, each) for each in given)}.values())
-    if len(runs) == 2:
-        return Selection("pair", runs, f"{_title(runs[0])} vs {runs[1].id[:8]}")
-    return _of_runs(runs)
+    return _of_pair(runs) if len(runs) == 2 else _of_runs(runs)
 
 
 def of_filter(timelines: Timelines, where: RunFilter) -> Selection:
@@ -57,6 +64,10 @@ def of_filter(timelines: Timelines, where: RunFilter) -> Selection:
     if not (runs := timelines.recordings.current(page.runs)):
         raise NotFound("No run matches, so there is nothing to export. A time is compared with the run's start.")
     return _of_runs(runs)
+
+
+def _of_pair(runs: list[Run]) -> Selection:
+    return Selection("pair", runs, f"{_title(runs[0])} vs {runs[1].id[:8]}")
 
 
 def _of_runs(runs: list[Run]) -> Selection:

@@ -17,6 +17,7 @@ UNCHECKED = "unchecked"
 PLACEHOLDER = re.compile(rb"\[[a-z_][a-z\d_]{0,31}:[a-f][a-f\d]{11}\]")
 
 _ANCHOR = re.compile(r"(?<![\[\\])[$^]|\\\\[$^]|\\[Az]")
+_WORD = re.compile(rb"\W*\w+")
 _AROUND = 12
 _LONGEST_NAME = 80
 _SHORT_MATCH = 64
@@ -44,9 +45,8 @@ class Finder:
         self._fields = [(each, re.compile(rf"(?:{each.names})\Z".encode(), re.I)) for each in rules.fields]
         self._is_anchored = any(_ANCHOR.search(each.source) for each in rules.patterns if not each.is_built_in)
         self._all = re2.Set.SearchSet(options())
-        for source in [each.source for each in rules.patterns] + [
-            rf'(?i)(?:{each.names})"\s*:' for each in rules.fields
-        ]:
+        keys_in_json = [rf'(?i)(?:{each.names})"\s*:' for each in rules.fields]
+        for source in [each.source for each in rules.patterns] + keys_in_json:
             self._all.Add(source.encode())
         self._all.Compile()
 
@@ -69,8 +69,10 @@ class Finder:
 
     def _in(self, text: bytes, built_in: bool = True) -> Iterator[Find]:
         for index in sorted(self._all.Match(text) or ()):
-            if index < len(self._patterns) and (built_in or not self._patterns[index][0].is_built_in):
-                yield from _matches(*self._patterns[index], text)
+            if index < len(self._patterns):
+                pattern, compiled = self._patterns[index]
+                if built_in or not pattern.is_built_in:
+                    yield from _matches(pattern, compiled, text)
 
 
 def _matches(pattern: Pattern, compiled: Any, text: bytes) -> Iterator[Find]:
@@ -82,14 +84,15 @@ def _matches(pattern: Pattern, compiled: Any, text: bytes) -> Iterator[Find]:
         if count >= MAX_MATCHES or (not pattern.is_built_in and time.thread_time() > deadline):
             yield Find(match.start(), len(text), UNCHECKED)
             return
-        named = [Find(*match.span(number), kind) for number, kind in groups.items() if match.start(number) >= 0]
-        finds = named or [Find(*match.span(), pattern.kind)]
+        named = {number: kind for number, kind in groups.items() if match.start(number) >= 0}
+        finds = [Find(match.start(each), match.end(each), kind) for each, kind in (named or {0: pattern.kind}).items()]
         accepted = [find for find in finds if find.start < find.end and _is_accepted(pattern, text, find)]
         count += len(accepted)
         yield from accepted
         # A false start may hide a true one, as the year does in `2024 4111 1111 1111 1111`.
+        first_word = _WORD.match(text, match.start(), match.end())
         is_false_start = not accepted and match.end() - match.start() < _SHORT_MATCH
-        place = match.start() + 1 if is_false_start else match.end()
+        place = max(first_word.end() if is_false_start and first_word else match.end(), match.start() + 1)
 
 
 def _is_accepted(pattern: Pattern, text: bytes, find: Find) -> bool:

@@ -30,9 +30,7 @@ RULES = Rules(
     [
         Pattern("card", r"\b[2-6]\d{13,15}\b", _is_card),
         Pattern("card", rf"\b[2-6]\d{{3}}(?:{_THREE_FOURS}|[{GAP}]\d{{6}}[{GAP}]\d{{4,5}})\b", _is_card),
-        Pattern(
-            "card", rf"(?i)(?:{_LABELS}){IS}(?P<card>\d{{13,19}}|\d{{4}}(?:[{GAP}]\d{{4}}){{3}}(?:[{GAP}]\d{{3}})?)\b"
-        ),
+        Pattern("card", rf"(?i)(?:{_LABELS}){IS}(?P<card>\d{{13,19}}|\d{{4}}{_THREE_FOURS}(?:[{GAP}]\d{{3}})?)\b"),
         Pattern("card", rf"(?i)(?:{_CODES}){IS}(?P<card>\d{{3,4}})\b"),
     ],
     [

@@ -28,9 +28,7 @@ def _fills_the_field(value: bytes) -> bool:
 RULES = Rules(
     [
         Pattern("phone", rf"\+[1-9]{_NEXT_DIGIT}{{7,14}}\b", _is_phone),
-        Pattern(
-            "phone", rf"(?:\b1[.{GAP}])?(?:\(\d{{3}}\)[{GAP}]?|\b\d{{3}}[.{GAP}])\d{{3}}[.{GAP}]\d{{4}}\b", _is_phone
-        ),
+        Pattern("phone", _NORTH_AMERICAN, _is_phone),
         Pattern("phone", rf"(?:\(0[1-9]\d{{0,3}}\)|\b0[1-9]\d{{0,3}})(?:[/{GAP}]\d{{2,8}}){{1,4}}\b", _is_national),
         Pattern("phone", r"\b0[1-9](?:\.\d\d){4}\b", _is_phone),
         Pattern(
