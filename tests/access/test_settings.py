@@ -28,7 +28,9 @@ def test_only_what_is_sent_changes_and_blank_clears(server):
     ("name", "value"),
     [
         ("redact", ["(email"]),
-        ("retention_days", 7),
+        ("retention_days", 0),
+        ("retention_gb", "10 GB"),
+        ("audit_days", True),
         ("colour", "red"),
         ("admin_token", "mine"),
         ("model_url", "localhost:11434"),

@@ -126,5 +126,5 @@ def test_narrations_are_kept_by_run_and_key(store, reopen):
     store.narrations.put(B, {"one": "Other."})
     narrations = reopen().narrations
     assert narrations.get(A, ["two", "three"]) == {"two": "Again."}
-    narrations.erase(A)
+    narrations.erase([A])
     assert (narrations.get(A, ["one", "two"]), narrations.get(B, ["one"])) == ({}, {"one": "Other."})

@@ -65,5 +65,5 @@ def test_someone_elses_folder_named_search_is_never_deleted(tmp_path):
 def test_an_erased_chunk_leaves_the_record(record, tmp_path):
     record.close()
     with closing(EmbeddedStore(tmp_path)) as store:
-        store.journal.erase("a" * 32)
+        store.journal.erase(["a" * 32])
     assert not any(b"secret" in file.read_bytes() for file in tmp_path.glob("record.sqlite*"))

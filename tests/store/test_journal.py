@@ -66,7 +66,7 @@ def test_erasing_leaves_work_that_an_older_ticket_cannot_finish(store):
     journal = store.journal
     journal.append([chunk("2", B), chunk("1")])
     tickets = [each.ticket for each in journal.pending(10)]
-    journal.erase(A)
+    journal.erase([A])
     journal.done(tickets)
     assert (journal.chunk_ids(A), journal.chunk_ids(B), journal.span_counts([A])) == ([], ["2"], {})
     assert work(journal) == [(A, None)]

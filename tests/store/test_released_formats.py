@@ -31,6 +31,8 @@ def test_a_released_record_opens_whole(new_server, version):
     assert eventually(lambda: server.get("/api/search?q=heirloom")["hits"])[0]["step_id"] == step["id"]
     assert server.send("POST", "/v1/traces", {}).status_code == 401
     server.post("/v1/traces", {}, {"Authorization": "Bearer sesame"})
+    if version >= 5:
+        assert_holds_what_format_5_added(server)
     if version >= 4:
         assert_holds_what_format_4_added(server)
     if version >= 3:
@@ -52,6 +54,13 @@ def assert_holds_what_format_2_added(server, run_id, step_id, session_id):
     server.stop()
     with closing(EmbeddedStore(server.data)) as store:
         assert store.narrations.get(run_id, ["key"]) == {"key": "It gave up."}
+
+
+def assert_holds_what_format_5_added(server):
+    assert (server.get("/api/settings")["retention_days"], server.get("/api/purge")["pending"]) == (36_500, True)
+    late = {"resourceSpans": [{"scopeSpans": [{"spans": [{"traceId": "e" * 32, "spanId": "1" * 16}]}]}]}
+    refusal = server.post("/v1/traces", late, {"Authorization": "Bearer sesame"})["partialSuccess"]
+    assert "erased" in refusal["errorMessage"]
 
 
 def assert_holds_what_format_4_added(server):

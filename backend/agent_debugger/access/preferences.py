@@ -4,6 +4,7 @@ import re
 import secrets
 import threading
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -15,21 +16,23 @@ from agent_debugger.access.redaction_settings import REDACTION_KEY, RedactionSet
 from agent_debugger.access.vault import Vault
 from agent_debugger.debug.model_client import Endpoint
 from agent_debugger.ingest.bodies import checked
+from agent_debugger.model.erasure import MOST_DAYS, MOST_GIGABYTES, RetentionLimits
 from agent_debugger.model.errors import Invalid
-from agent_debugger.model.json_values import as_text
+from agent_debugger.model.json_values import as_text, loads
 from agent_debugger.model.prices import Price, Prices
 from agent_debugger.model.settings import SecretState, SettingsView
 from agent_debugger.store.protocols import Settings
 from agent_debugger.whatif.forks.webhook import Webhook
 
 Value = Annotated[str, Meta(max_length=8192)] | None
+Days = Annotated[float, Meta(gt=0, le=MOST_DAYS)] | None
 
 _SECRETS = ("ingest_token", "model_key", "tool_webhook_key")
 # The origin that the model had when its key was saved. MODEL_URL may name another at the next start.
 _KEY_ORIGIN = "model_key_origin"
 _EXAMPLE_URLS = {"model_url": "http://localhost:11434/v1", "tool_webhook_url": "http://localhost:8000/tools"}
-_NOT_BUILT = ("retention_days",)
-_NOT_TEXT = ("prices", "redact")
+_LIMITS = tuple(RetentionLimits.__dataclass_fields__)
+_NOT_TEXT = ("prices", "redact", *_LIMITS)
 _MOST_PRICES = 1000
 _HIGHEST_PRICE = 10**6
 
@@ -45,6 +48,10 @@ class SettingsChange(Struct, forbid_unknown_fields=True):
     tool_webhook_key: Value = None
     prices: Annotated[Prices, Meta(max_length=_MOST_PRICES)] | None = None
     redact: list[str] | None = None
+    retention_days: Days = None
+    retention_no_agent_days: Days = None
+    retention_gb: Annotated[float, Meta(gt=0, le=MOST_GIGABYTES)] | None = None
+    audit_days: Days = None
 
 
 class Preferences:
@@ -64,6 +71,10 @@ class Preferences:
     def prices(self) -> Prices:
         return msgspec.json.decode(self.saved("prices") or "{}", type=Prices)
 
+    def retention(self) -> RetentionLimits:
+        saved = self._saved
+        return RetentionLimits(**{name: loads(saved[name]) for name in _LIMITS if name in saved})
+
     def view(self) -> SettingsView:
         return SettingsView(
             ingest_token=self._secret_state("ingest_token"),
@@ -74,6 +85,7 @@ class Preferences:
             tool_webhook_key=self._secret_state("tool_webhook_key"),
             prices=self.prices,
             redact=self.redaction.choices,
+            **asdict(self.retention()),
         )
 
     def model(self) -> Endpoint:
@@ -104,11 +116,9 @@ class Preferences:
 
     def change(self, body: Any) -> None:
         """All or none."""
-        for name in _NOT_BUILT:
-            if isinstance(body, dict) and name in body:
-                raise Invalid(f"This version cannot apply `{name}`, so nothing was saved. Leave it out.")
         wanted = checked(body, SettingsChange)
         changes = {name: (value or "").strip() or None for name, value in body.items() if name not in _NOT_TEXT}
+        changes |= {name: body[name] and as_text(body[name]) for name in _LIMITS if name in body}
         if "prices" in body:
             _check_prices(body["prices"] or {})
             changes["prices"] = as_text(wanted.prices) if wanted.prices else None

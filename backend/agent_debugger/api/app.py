@@ -18,6 +18,7 @@ from agent_debugger.api.routes import (
     annotations,
     debug,
     entrance,
+    erasure,
     export,
     files,
     forks,
@@ -51,7 +52,7 @@ def describe() -> Response:
     return answer(openapi_document())
 
 
-_ROUTES = [otlp, ingest, files, entrance, runs, debug, replay, settings, maintenance, team]
+_ROUTES = [otlp, ingest, files, entrance, runs, debug, replay, settings, maintenance, team, erasure]
 _ROUTES += [understanding, narration, annotations, export, forks, stand_in, insights, suspects, rules, tables, sessions]
 _ROUTERS = [*(group.router for group in _ROUTES), stand_in.model_router, _own_router]
 

@@ -1,5 +1,6 @@
 """Puts the parts together. The HTTP and gRPC fronts are thin layers over one Backend."""
 
+from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -17,9 +18,11 @@ from agent_debugger.debug.export.formats import Export, export
 from agent_debugger.debug.export.selection import Selection
 from agent_debugger.debug.recordings import Recordings
 from agent_debugger.debug.replay.sessions import Sessions
-from agent_debugger.debug.review.sweeper import Sweeper
 from agent_debugger.debug.review.writing import Review
 from agent_debugger.debug.timelines import Timelines
+from agent_debugger.erasure.eraser import Eraser
+from agent_debugger.erasure.purge import Purge
+from agent_debugger.erasure.retention import Retention
 from agent_debugger.index.follower import Follower
 from agent_debugger.ingest.limits import NativeLimits
 from agent_debugger.ingest.native import NativeReceiver
@@ -29,10 +32,9 @@ from agent_debugger.ingest.writer import Writer
 from agent_debugger.insights.flags import Flagger
 from agent_debugger.model.errors import CannotStart, Unavailable
 from agent_debugger.model.exports import ExportFormat
-from agent_debugger.model.runs import Run
 from agent_debugger.store.embedded.store import EmbeddedStore
 from agent_debugger.store.protocols import Store
-from agent_debugger.whatif.forks.deletion import Deletions
+from agent_debugger.whatif.forks.deletion import Branches
 from agent_debugger.whatif.forks.service import ForkService
 from agent_debugger.whatif.recording.reading import Library
 from agent_debugger.whatif.stand_in.service import StandIns
@@ -64,9 +66,6 @@ class Backend:
             self.sides.start()
             opened.callback(self.sides.stop)
             self.review = Review(self.recordings, self.redaction)
-            self._sweeper = Sweeper(self.store, self.follower, self.review.lock)
-            self._sweeper.start()
-            opened.callback(self._sweeper.stop)
             self._writer = Writer(self.store.journal, self.follower.wake, self.redaction)
             self.library = Library(self.recordings)
             try:
@@ -74,12 +73,9 @@ class Backend:
             except Unavailable as error:
                 raise CannotStart(str(error)) from error
             opened.callback(self.forks.close)
-            self.chores = Chores([self.gate.tokens.save_uses])
-            opened.callback(self.chores.stop)
             self._opened = opened.pop_all()
 
         journal = self.store.journal
-        self.deletions = Deletions(self.recordings, self.forks, self._erase)
         self.stand_ins = StandIns(self.library, self.preferences, self.redaction)
         self.otlp = OtlpReceiver(journal, self._writer)
         self.native = NativeReceiver(
@@ -89,6 +85,12 @@ class Backend:
         self.tally = Tally()
         self.timelines = Timelines(self.recordings)
         self.replays = Sessions(self.timelines)
+        self._start_erasure()
+        self.chores = Chores(
+            [self.gate.tokens.save_uses, self.eraser.finish, self.retention.apply, self.purge.start_if_due]
+        )
+        self._opened.callback(self.chores.stop)
+        self._opened.callback(self.purge.stop)
 
     def check_health(self) -> None:
         """Raises Unavailable. After a failed write, it tries one, so that health returns without any traffic."""
@@ -108,18 +110,26 @@ class Backend:
         self.preferences.change(body)
         self.follower.use_prices(self.preferences.prices)
         self.forks.follow_settings()
+        self.chores.do_now()
 
     def delete_run(self, given_id: str) -> None:
-        self.deletions.delete_run(given_id)
+        self.eraser.erase_runs([self.recordings.run(given_id).id])
 
     def close(self) -> None:
         with suppress(Unavailable):
             self.gate.tokens.save_uses()
         self._opened.close()
 
-    def _erase(self, run: Run) -> None:
-        self._sweeper.erase(run, self.native.erase_run)
-        self.follower.catch_up(run.id)
-        self.timelines.forget(run.id)
-        self.sides.kept.forget(run.id)
-        self.library.forget(run.id)
+    def _start_erasure(self) -> None:
+        store, follower = self.store, self.follower
+        self.eraser = Eraser(store, follower, Branches(store.forks, self.forks), self.review.lock, self._forget)
+        self.purge = Purge(store, follower, self.eraser)
+        self.retention = Retention(store, follower, self.eraser, self.purge, self.trail, self.preferences.retention)
+        with suppress(Unavailable):  # It is a chore too.
+            self.eraser.finish()
+
+    def _forget(self, run_ids: Collection[str]) -> None:
+        self.replays.forget(run_ids)
+        for memory in (self.native, self.timelines, self.sides.kept, self.library):
+            for run_id in run_ids:
+                memory.forget(run_id)

@@ -19,6 +19,7 @@ class _Escaped(Convertor[str]):
 register_url_convertor("escaped", _Escaped())
 
 SESSION_PATH = "/sessions/{session_id:escaped}"
+USER_PATH = "/users/{user_id:escaped}"
 
 
 class KeepSessionIdsEscaped:
@@ -28,7 +29,7 @@ class KeepSessionIdsEscaped:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["path"].startswith("/api/sessions/"):
+        if scope["path"].startswith(("/api/sessions/", "/api/users/")):
             segments = scope["raw_path"].decode(errors="replace").split("/")
             scope["path"] = "/".join(quote(unquote(each), safe="") for each in segments)
         await self._app(scope, receive, send)

@@ -1,5 +1,6 @@
 """Double instrumentation can report a model call again as a trace of its own. That trace must not be billed."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from datetime import timedelta
@@ -12,6 +13,8 @@ from agent_debugger.store.protocols import Runs, RunVersion
 
 _LONGEST_CALL_NS = 3600 * 10**9
 _SLACK_MS = 2
+_WARNING = "duplicate_call"
+_RUN_ID = re.compile("[0-9a-f]{32}")
 _UNCOUNTED: dict[str, Any] = dict.fromkeys([*TOKEN_FIELDS, "cost_usd"])
 
 
@@ -40,6 +43,11 @@ def find_echoes(runs: Runs, written: list[RunVersion]) -> list[RunVersion]:
     return [_as_echo(run, runs.step_rows(run.id), original_of[run.id]) for run in echoes]
 
 
+def originals(runs: Runs) -> dict[str, str]:
+    """The run that each echo repeats a call of."""
+    return {echo: named[0] for echo, message in runs.warned(_WARNING).items() if (named := _RUN_ID.search(message))}
+
+
 def _holds(call: Step, echo: Step) -> bool:
     if call.run_id == echo.run_id or not (call.started_at and echo.started_at):
         return False
@@ -50,7 +58,7 @@ def _holds(call: Step, echo: Step) -> bool:
 
 def _as_echo(run: Run, rows: list[StepRow], original_run_id: str) -> RunVersion:
     message = f"This trace repeats a model call of run {original_run_id}, where it is counted. Two libraries report it."
-    warnings = [Notice("duplicate_call", message)]
+    warnings = [Notice(_WARNING, message)]
     rows = [row for row in rows if not row.step.inferred]
     for row in rows:
         if row.step.type == "llm_call":

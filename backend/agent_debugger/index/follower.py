@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future
 
 from agent_debugger.index.indexer import Indexer
@@ -11,7 +11,7 @@ from agent_debugger.index.trouble import RETRY_SECONDS, Trouble
 from agent_debugger.model.errors import Unavailable
 from agent_debugger.model.json_values import canonical
 from agent_debugger.model.prices import Prices
-from agent_debugger.model.runs import Run
+from agent_debugger.model.runs import Run, RunFilter
 from agent_debugger.store.protocols import Pending, Store
 
 # Raise this when the same record would be read differently. Every run is then read again in the background.
@@ -32,7 +32,7 @@ class Follower:
         self._feed = SearchFeed(store.journal, store.search)
         self._trouble = Trouble()
         self._indexer = Indexer(store)
-        self._readers: list[tuple[str, Future[None]]] = []
+        self._readers: list[tuple[Collection[str], Future[None]]] = []
         self._readers_lock = threading.Lock()
         self._work_came = threading.Event()
         self._hurry = threading.Event()
@@ -73,11 +73,14 @@ class Follower:
 
     def catch_up(self, run_id: str) -> None:
         """Returns once the run and its steps show all that was acknowledged. Raises Unavailable."""
-        if not self._pending(run_id, 1, but=self._feed.held):
-            return
+        if self._pending(run_id, 1, but=self._feed.held):
+            self.catch_up_with([run_id])
+
+    def catch_up_with(self, run_ids: Collection[str]) -> None:
+        """All in one round."""
         indexed: Future[None] = Future()
         with self._readers_lock:
-            self._readers.append((run_id, indexed))
+            self._readers.append((run_ids, indexed))
         self._hurry.set()
         self._work_came.set()
         try:
@@ -97,6 +100,30 @@ class Follower:
         for run_id in {each.run_id: None for each in reversed(self._pending(None, 10**9, self._feed.held))}:
             self.catch_up(run_id)
 
+    def catch_up_with_unindexed(self) -> None:
+        """For erasure, which must know whose every run is. A run that is only being read again is known already."""
+        waiting = self._unindexed()
+        while share := _first_share(waiting[:_ROUND_ITEMS]):
+            self.catch_up_with({each.run_id for each in share})
+            del waiting[: len(share)]
+
+    def is_rebuilding(self) -> bool:
+        """Whether runs are missing from the lists, beyond those that have just come."""
+        return any(not each.chunk_id and each.spans for each in self._unindexed())
+
+    def wait_until_searchable(self, stopping: threading.Event) -> None:
+        """Of all that is pending now, but for a rebuild. Raises Unavailable."""
+        began = time.time_ns()
+        while (oldest := self._store.journal.backlog().oldest_queued_at) and oldest <= began:
+            if self.failure or stopping.wait(0.05):
+                raise Unavailable(self.failure or "The server is stopping.")
+
+    def _unindexed(self) -> list[Pending]:
+        waiting = self._pending(None, 10**9, self._feed.held)
+        read_again = [each.run_id for each in waiting if not each.chunk_id and each.raw_size]
+        listed = set(self._store.runs.ids(RunFilter(ids=read_again, all=True))) if read_again else set()
+        return [each for each in waiting if each.chunk_id or not each.raw_size or each.run_id not in listed]
+
     def _run(self) -> None:
         while not self._stopping:
             self._work_came.clear()
@@ -105,7 +132,7 @@ class Follower:
                 readers, self._readers = self._readers, []
             began = time.monotonic()
             try:
-                more = self._round({run_id for run_id, _ in readers})
+                more = self._round({run_id for run_ids, _ in readers for run_id in run_ids})
             except Exception as error:
                 self._trouble.report(error)
                 self._indexer.forget_all()

@@ -58,6 +58,8 @@ class NativeReceiver:
         start = checked(parse_json(body), RunStart)
         _check_time(start.started_at)
         run_id = secrets.token_hex(16) if start.run_id is None else ids.run_id_for(str(start.run_id))
+        if start.run_id is not None:
+            self._journal.admit([run_id])  # It is started anew, so nothing of it comes late.
         self._writer.write(note(run_id, "start", body))
         return run_id
 
@@ -78,8 +80,7 @@ class NativeReceiver:
         with self._warning_of_refusal(checked(batch, _UncheckedBatch).steps):
             return self._add(checked(batch, StepBatch).steps, _step_bodies(body, batch))
 
-    def erase_run(self, run_id: str) -> None:
-        self._journal.erase(run_id)
+    def forget(self, run_id: str) -> None:
         self._ledger.forget(run_id)
 
     def _add(self, steps: list[NativeStep], bodies: list[bytes]) -> list[str]:

@@ -19,6 +19,8 @@ from agent_debugger.store.protocols import Chunk, Journal, Signal
 
 Encoding = Literal["protobuf", "json"]
 
+_ERASED = "A run that was erased before it ended takes no more spans or logs for a day. Use a new trace id."
+
 
 class OtlpReceiver:
     def __init__(self, journal: Journal, writer: Writer, max_spans_per_run: int = MAX_SPANS_PER_RUN) -> None:
@@ -42,6 +44,7 @@ class OtlpReceiver:
         """Says what was refused, if anything. A backlog slows an import down, but does not end it."""
         self._writer.wait_for_room()
         rejections = Rejections()
+        self._journal.admit({*batch.runs, *(run_id for each in batch.exported for run_id in each.runs)})
         if batch.exported:
             self._restore(batch.exported, rejections)
         else:
@@ -62,6 +65,8 @@ class OtlpReceiver:
         self._writer.write(chunks)
 
     def _record(self, layout: Layout, runs: dict[str, list[Entry]], rejections: Rejections) -> None:
+        for run_id in self._journal.barred(runs.keys()):
+            rejections.add(_ERASED, len(runs.pop(run_id)))
         warnings = []
         if layout is TRACES:
             warnings = self._trim_full_runs(runs, rejections, self._journal.span_counts(runs.keys()))

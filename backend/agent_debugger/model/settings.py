@@ -22,6 +22,10 @@ class SettingsView:
     tool_webhook_key: SecretState
     prices: Prices
     redact: list[str]
+    retention_days: float | None
+    retention_no_agent_days: float | None
+    retention_gb: float | None
+    audit_days: float | None
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ called from any thread, and raises Unavailable when the storage behind it fails.
 writer at a time. tests/store holds the suite that every engine passes.
 """
 
+import threading
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -55,9 +56,17 @@ class Backlog:
     oldest_queued_at: int | None
 
 
+@dataclass(slots=True)
+class Holding:
+    """Stored bytes, and when this server last stored some of them. An import may say that they came earlier."""
+
+    size: int
+    stored_at: int
+
+
 class Journal(Protocol):
     def append(self, chunks: Sequence[Chunk]) -> None:
-        """On return the chunks are on disk and pending. One that is already there changes nothing."""
+        """On return the chunks are on disk and pending. One that is already there, or barred, changes nothing."""
 
     def pending(self, limit: int, run_id: str | None = None) -> list[Pending]:
         """Work that is not done, oldest first, with background work after the rest."""
@@ -89,8 +98,25 @@ class Journal(Protocol):
     def sizes(self) -> dict[str, int]:
         """The stored bytes of each run's chunks."""
 
-    def erase(self, run_id: str) -> None:
-        """Durably removes the run's chunks, and makes the run pending so that what was derived goes too."""
+    def holdings(self, run_ids: Collection[str] | None = None) -> dict[str, Holding]:
+        """Of those runs, or all, that have a chunk."""
+
+    def chunk_holdings(self, run_id: str) -> dict[str, Holding]:
+        """By chunk, each with its `received_at`."""
+
+    def erase(self, run_ids: Collection[str]) -> None:
+        """Durably removes the runs' chunks, and makes the runs pending so that what was derived goes too."""
+
+    def erase_chunks(self, run_id: str, ids: Collection[str]) -> None:
+        """Durably removes them, and makes each pending."""
+
+    def bar(self, run_ids: Collection[str], until: int) -> None:
+        """Durably keeps out these runs' chunks until then."""
+
+    def barred(self, run_ids: Collection[str]) -> set[str]: ...
+
+    def admit(self, run_ids: Collection[str]) -> None:
+        """Ends their bars. It writes nothing if there are none."""
 
 
 @dataclass(slots=True)
@@ -114,6 +140,22 @@ class RunPage:
 class SessionPage:
     sessions: list[Session]
     next_cursor: str | None
+
+
+@dataclass(slots=True)
+class Ties:
+    """What a run belongs to."""
+
+    id: str
+    user_id: str | None = None
+    session_id: str | None = None
+    forked_from: str | None = None
+    fork_id: str | None = None
+    has_agent: bool = False
+    has_ended: bool = False
+
+
+TiedBy = Literal["id", "user_id", "session_id", "forked_from"]
 
 
 class Runs(Protocol):
@@ -140,6 +182,23 @@ class Runs(Protocol):
 
     def in_sessions(self, session_ids: Collection[str]) -> dict[str, list[str]]:
         """The ids of all runs, oldest first, of each session that has any."""
+
+    def ties(self, by: TiedBy, values: Collection[str]) -> list[Ties]:
+        """Of the runs, with or without an agent, that have one of these values."""
+
+    def all_ties(self) -> list[Ties]: ...
+
+    def links(self, run_ids: Collection[str]) -> set[tuple[str, str]]:
+        """Each run and the `linked_run_id` of one of its steps, where either is among these."""
+
+    def warned(self, code: str) -> dict[str, str]:
+        """The message of each run that has this warning."""
+
+    def score_sources(self) -> set[str]:
+        """Where scores were recorded."""
+
+    def scores_about(self, run_ids: Collection[str]) -> dict[str, set[str]]:
+        """By where they were recorded, the response ids that scores name and that no run but these has."""
 
     def steps(self, run_id: str, offset: int = 0, limit: int | None = None) -> list[Step]:
         """In order, each with its index."""
@@ -232,7 +291,7 @@ class Narrations(Protocol):
     def put(self, run_id: str, sentences: dict[str, str]) -> None:
         """By key. A later sentence replaces an earlier one."""
 
-    def erase(self, run_id: str) -> None: ...
+    def erase(self, run_ids: Collection[str]) -> None: ...
 
 
 @dataclass(slots=True)
@@ -262,6 +321,9 @@ class Forks(Protocol):
     def running(self) -> list[StoredFork]: ...
 
     def remove(self, fork_id: str) -> None: ...
+
+    def erase(self, run_ids: Collection[str]) -> None:
+        """Removes the forks of these runs."""
 
 
 class Audit(Protocol):
@@ -332,5 +394,14 @@ class Store(Protocol):
 
     def disk_space(self) -> tuple[int, int]:
         """The bytes that it takes in all, and those that are still free."""
+
+    def shrink(self, stopping: threading.Event) -> None:
+        """Hands back the space of what was removed. All else goes on meanwhile, and a crash loses nothing.
+
+        One at a time, with `purge`. Both raise Unavailable soon after `stopping` is set.
+        """
+
+    def purge(self, stopping: threading.Event) -> None:
+        """Also sees to it that no file holds anything of the runs and writings that were removed before the call."""
 
     def close(self) -> None: ...

@@ -91,7 +91,7 @@ def get_fork(fork_id: str, backend: TheBackend) -> Response:
 @needs("edit", "delete")
 def delete_fork(fork_id: str, backend: TheBackend) -> None:
     """With its runs."""
-    backend.deletions.delete_fork(fork_id)
+    backend.eraser.erase_fork(fork_id)
 
 
 @router.get("/forks/{fork_id}/comparison", response_model=Comparison)

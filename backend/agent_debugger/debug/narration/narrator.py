@@ -93,7 +93,7 @@ class Narrator:
         run_id, key = self._beats[position].run_id, self._keys[position]
         self._store.narrations.put(run_id, {key: sentence})
         if not self._store.journal.span_counts([run_id]):  # It was deleted while the model wrote.
-            self._store.narrations.erase(run_id)
+            self._store.narrations.erase([run_id])
         self._saved[run_id][key] = sentence
         self._show_saved()
 

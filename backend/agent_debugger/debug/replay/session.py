@@ -50,6 +50,10 @@ class Session:
         return StateEvent(self.state, self._step.index)
 
     @property
+    def run_ids(self) -> set[str]:
+        return self._track.run_ids
+
+    @property
     def length(self) -> int:
         return len(self._track.steps)
 

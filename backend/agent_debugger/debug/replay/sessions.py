@@ -4,6 +4,8 @@ import asyncio
 import math
 import secrets
 import time
+from collections.abc import Collection
+from contextlib import suppress
 
 from agent_debugger.debug.replay.session import Session, size_of
 from agent_debugger.debug.replay.track import Track
@@ -21,12 +23,14 @@ class Sessions:
     def __init__(self, timelines: Timelines) -> None:
         self._timelines = timelines
         self._open: dict[str, Session] = {}
+        self._loop: asyncio.AbstractEventLoop | None = None
 
     async def start(
         self, owner: Caller, timeline: Timeline, index: int, speed: float, breakpoints: list[Breakpoint], plumbing: bool
     ) -> ReplayStarted:
         """Room is asked for before the steps are read, and made after, since others may have come meanwhile."""
         self._in_the_way(owner, size_of(sum(run.step_count for run in timeline.runs), breakpoints))
+        self._loop = asyncio.get_running_loop()
         track = Track(self._timelines, timeline, plumbing)
         await asyncio.to_thread(track.refresh)
         if not track.steps:
@@ -55,6 +59,17 @@ class Sessions:
     def end_all(self) -> None:
         for session_id in list(self._open):
             self.end(session_id)
+
+    def forget(self, run_ids: Collection[str]) -> None:
+        """Ends the sessions that hold steps of these runs. It may be called from any thread."""
+        if self._loop:
+            with suppress(RuntimeError):  # The loop has ended.
+                self._loop.call_soon_threadsafe(self._end_those_of, set(run_ids))
+
+    def _end_those_of(self, run_ids: set[str]) -> None:
+        for session_id, session in list(self._open.items()):
+            if not run_ids.isdisjoint(session.run_ids):
+                self.end(session_id)
 
     def _make_room(self, owner: Caller, size: int, growing: Session | None = None) -> None:
         for session_id in self._in_the_way(owner, size, growing):

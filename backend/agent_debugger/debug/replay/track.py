@@ -21,6 +21,7 @@ class Track:
         self._version: Any = None
         self.steps: list[Step] = []
         self.step_count = 0
+        self.run_ids: set[str] = set()
 
     def refresh(self) -> None:
         """A run that is still going gains steps, and late ones shift the others."""
@@ -29,6 +30,7 @@ class Track:
             steps = self._timelines.steps(timeline)
             playable = [step for step in steps if self._plumbing or not step.plumbing]
             self.steps, self.step_count, self._version = playable or steps, len(steps), version
+            self.run_ids |= {run.id for run in timeline.runs}
 
     def position_of(self, index: int) -> int:
         """Of the step with that index or, if it is skipped, of the next that is not."""

@@ -13,14 +13,17 @@ from agent_debugger.store.embedded import disk
 
 log = logging.getLogger(__name__)
 
+_STORAGE_VERSION = "v1.4.0"
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
-    "storage_compatibility_version": "v1.4.0",
+    "storage_compatibility_version": _STORAGE_VERSION,
     "memory_limit": "512MB",
 }
 # These are faults of a query, and say nothing of the file.
 _QUERY_ERRORS = (duckdb.ProgrammingError, duckdb.DataError)
+# New queries wait for as long as the file waits for those that are under way.
+_SWAP_PATIENCE_SECONDS = 10.0
 
 
 class Database:
@@ -32,7 +35,9 @@ class Database:
         self._on_loss = on_loss
         self._changed = threading.Condition()
         self._users = 0
-        self._disabled = self._damaged = False
+        self._disabled = self._damaged = self._swapping = False
+        self._successor = path.with_name(f"{path.name}.new")
+        self.drop_successor()
         self._connection = self._connect()
 
     @contextmanager
@@ -45,6 +50,41 @@ class Database:
         except (duckdb.Error, OSError) as error:
             message = disk.describe_failure("use", self._path, error)
             raise Unavailable(disk.describe_damage(self._path) if disk.is_damage(error) else message) from error
+
+    @contextmanager
+    def beside_successor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A cursor to which the file that is to replace this one is `successor`."""
+        quoted = str(self._successor.absolute()).replace("'", "''")
+        with self.cursor() as cursor:
+            cursor.execute(f"ATTACH '{quoted}' AS successor (TYPE duckdb, STORAGE_VERSION '{_STORAGE_VERSION}')")
+            try:
+                yield cursor
+                cursor.execute("CHECKPOINT successor")
+            finally:
+                cursor.execute("DETACH successor")
+
+    def swap_in_successor(self) -> None:
+        """Nothing may have been written since it was last brought up to date."""
+        with self._changed:
+            self._swapping = True
+            try:
+                if not self._changed.wait_for(lambda: not self._users, _SWAP_PATIENCE_SECONDS):
+                    raise Unavailable(f"{self._path} is held by a long query. It is rewritten at the next try.")
+                self._disabled = True  # The next use opens whichever file is there.
+                self._connection.close()
+                # Closing empties the log, and the new file must never meet the old one's.
+                if self._path.with_name(f"{self._path.name}.wal").exists():
+                    raise OSError("its log could not be written back")
+                disk.remove(self._path.with_name(f"{self._path.name}.tmp"))
+                disk.replace_durably(self._successor, self._path)
+            except (duckdb.Error, OSError) as error:
+                raise Unavailable(disk.describe_failure("rewrite", self._path, error)) from error
+            finally:
+                self._swapping = False
+                self._changed.notify_all()
+
+    def drop_successor(self) -> None:
+        disk.remove(self._successor)
 
     def close(self) -> None:
         self._connection.close()
@@ -61,7 +101,7 @@ class Database:
     @contextmanager
     def _in_use(self) -> Iterator[None]:
         with self._changed:
-            self._changed.wait_for(lambda: not (self._disabled and self._users))
+            self._changed.wait_for(lambda: not (self._swapping or (self._disabled and self._users)))
             if self._disabled:
                 self._reopen()
             self._users += 1

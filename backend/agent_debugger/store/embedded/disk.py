@@ -1,7 +1,11 @@
 """Tells why a file could not be used, and says so in one line."""
 
+import os
 import shutil
+import threading
 from pathlib import Path
+
+from agent_debugger.model.errors import Unavailable
 
 _NEARLY_FULL = 8 << 20
 _FULL_DISK_WORDS = ("disk is full", "no space left", "quota exceeded")
@@ -49,3 +53,19 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     path.unlink(missing_ok=True)
     path.with_name(f"{path.name}.wal").unlink(missing_ok=True)
+
+
+def replace_durably(new: Path, old: Path) -> None:
+    new.replace(old)
+    if os.name == "posix":
+        folder = os.open(old.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def pause(stopping: threading.Event, seconds: float = 0.005) -> None:
+    """Between two steps of a long job, so that others get their turn."""
+    if stopping.wait(seconds):
+        raise Unavailable("The server is stopping.")

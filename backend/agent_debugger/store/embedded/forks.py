@@ -1,6 +1,9 @@
 """Forks, in SQLite."""
 
-from agent_debugger.store.embedded.record import Record
+import json
+from collections.abc import Collection
+
+from agent_debugger.store.embedded.record import IN_LIST, Record
 from agent_debugger.store.protocols import StoredFork
 
 _COLUMNS = "id, run_id, created_at, is_running, body"
@@ -33,6 +36,10 @@ class SqliteForks:
     def remove(self, fork_id: str) -> None:
         with self._record.writing() as record:
             record.execute("DELETE FROM forks WHERE id = ?", (fork_id,))
+
+    def erase(self, run_ids: Collection[str]) -> None:
+        with self._record.writing() as record:
+            record.execute(f"DELETE FROM forks WHERE run_id {IN_LIST}", (json.dumps(list(run_ids)),))
 
     def _select(self, condition: str, *values: object) -> list[StoredFork]:
         with self._record.reading() as record:

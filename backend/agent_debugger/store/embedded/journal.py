@@ -1,11 +1,12 @@
 """The journal and the settings, in SQLite."""
 
 import json
+import sqlite3
 import time
 from collections.abc import Collection, Sequence
 
 from agent_debugger.store.embedded.record import IN_LIST, Record
-from agent_debugger.store.protocols import Backlog, Chunk, Pending
+from agent_debugger.store.protocols import Backlog, Chunk, Holding, Pending
 
 _QUEUE = "INSERT INTO pending (run_id, chunk_id, spans, raw_size, queued_at, background)"
 
@@ -17,16 +18,18 @@ class SqliteJournal:
     def append(self, chunks: Sequence[Chunk]) -> None:
         now = time.time_ns()
         with self._record.writing() as record:
-            for chunk in chunks:
+            barred = _barred(record, {chunk.run_id for chunk in chunks})
+            for chunk in (chunk for chunk in chunks if chunk.run_id not in barred):
                 row = (chunk.run_id, chunk.id, chunk.signal, chunk.received_at, chunk.spans, chunk.raw_size, chunk.data)
                 if not record.execute("INSERT OR IGNORE INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?)", row).rowcount:
                     continue
                 work = (chunk.run_id, chunk.id, chunk.spans, chunk.raw_size, now)
                 record.execute(f"{_QUEUE} VALUES (?, ?, ?, ?, ?, 0)", work)
                 record.execute(
-                    """INSERT INTO totals VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (run_id)
-                    DO UPDATE SET spans = spans + ?2, raw_size = raw_size + ?3, size = size + ?4, received_at = ?5""",
-                    (chunk.run_id, chunk.spans, chunk.raw_size, len(chunk.data), chunk.received_at),
+                    """INSERT INTO totals VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (run_id) DO UPDATE
+                    SET spans = spans + ?2, raw_size = raw_size + ?3, size = size + ?4, received_at = ?5, stored_at = ?6
+                    """,
+                    (chunk.run_id, chunk.spans, chunk.raw_size, len(chunk.data), chunk.received_at, now),
                 )
 
     def pending(self, limit: int, run_id: str | None = None) -> list[Pending]:
@@ -86,11 +89,54 @@ class SqliteJournal:
         with self._record.reading() as record:
             return dict(record.execute("SELECT run_id, size FROM totals").fetchall())
 
-    def erase(self, run_id: str) -> None:
+    def holdings(self, run_ids: Collection[str] | None = None) -> dict[str, Holding]:
+        condition, values = ("", ()) if run_ids is None else (f"WHERE run_id {IN_LIST}", (json.dumps(list(run_ids)),))
+        with self._record.reading() as record:
+            rows = record.execute(f"SELECT run_id, size, stored_at FROM totals {condition}", values).fetchall()
+        return {run_id: Holding(*rest) for run_id, *rest in rows}
+
+    def chunk_holdings(self, run_id: str) -> dict[str, Holding]:
+        with self._record.reading() as record:
+            query = "SELECT id, length(data), received_at FROM chunks WHERE run_id = ?"
+            return {chunk_id: Holding(*rest) for chunk_id, *rest in record.execute(query, (run_id,))}
+
+    def erase(self, run_ids: Collection[str]) -> None:
+        listed = json.dumps(list(run_ids))
         with self._record.writing() as record:
             for table in ("chunks", "totals", "pending"):
-                record.execute(f"DELETE FROM {table} WHERE run_id = ?", (run_id,))
-            record.execute(f"{_QUEUE} VALUES (?, NULL, 0, 0, ?, 0)", (run_id, time.time_ns()))
+                record.execute(f"DELETE FROM {table} WHERE run_id {IN_LIST}", (listed,))
+            record.execute(f"{_QUEUE} SELECT value, NULL, 0, 0, ?, 0 FROM json_each(?)", (time.time_ns(), listed))
+
+    def erase_chunks(self, run_id: str, ids: Collection[str]) -> None:
+        chosen, values = f"FROM chunks WHERE run_id = ? AND id {IN_LIST}", (run_id, json.dumps(list(ids)))
+        with self._record.writing() as record:
+            sums = record.execute(f"SELECT total(spans), total(raw_size), total(length(data)) {chosen}", values)
+            record.execute(
+                "UPDATE totals SET spans = spans - ?, raw_size = raw_size - ?, size = size - ? WHERE run_id = ?",
+                (*map(int, sums.fetchone()), run_id),
+            )
+            record.execute("DELETE FROM totals WHERE run_id = ? AND size = 0", (run_id,))
+            record.execute(f"{_QUEUE} SELECT run_id, id, 0, 0, ?, 0 {chosen}", (time.time_ns(), *values))
+            record.execute(f"DELETE {chosen}", values)
+
+    def bar(self, run_ids: Collection[str], until: int) -> None:
+        with self._record.writing() as record:
+            record.execute("DELETE FROM tombstones WHERE until <= ?", (time.time_ns(),))
+            record.executemany("INSERT OR REPLACE INTO tombstones VALUES (?, ?)", [(each, until) for each in run_ids])
+
+    def barred(self, run_ids: Collection[str]) -> set[str]:
+        with self._record.reading() as record:
+            return _barred(record, run_ids)
+
+    def admit(self, run_ids: Collection[str]) -> None:
+        if barred := self.barred(run_ids):
+            with self._record.writing() as record:
+                record.execute(f"DELETE FROM tombstones WHERE run_id {IN_LIST}", (json.dumps(list(barred)),))
+
+
+def _barred(record: sqlite3.Connection, run_ids: Collection[str]) -> set[str]:
+    query = f"SELECT run_id FROM tombstones WHERE run_id {IN_LIST} AND until > ?"
+    return {run_id for (run_id,) in record.execute(query, (json.dumps(list(run_ids)), time.time_ns()))}
 
 
 class SqliteSettings:

@@ -117,8 +117,20 @@ def _add_audit(record: sqlite3.Connection) -> None:
         ) WITHOUT ROWID""")
 
 
+def _add_tombstones_and_times_of_storing(record: sqlite3.Connection) -> None:
+    record.execute("CREATE TABLE tombstones (run_id TEXT PRIMARY KEY, until INTEGER NOT NULL) WITHOUT ROWID")
+    record.execute("ALTER TABLE totals ADD COLUMN stored_at INTEGER NOT NULL DEFAULT 0")
+    record.execute("UPDATE totals SET stored_at = received_at")
+
+
 # Step n takes format n to format n + 1. A step that was released never changes.
-MIGRATIONS: Sequence[Migration] = (_create, _add_annotations_and_narrations, _add_forks, _add_audit)
+MIGRATIONS: Sequence[Migration] = (
+    _create,
+    _add_annotations_and_narrations,
+    _add_forks,
+    _add_audit,
+    _add_tombstones_and_times_of_storing,
+)
 
 
 def refuse_newer_format(path: Path) -> None:

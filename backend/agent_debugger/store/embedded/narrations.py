@@ -20,6 +20,6 @@ class SqliteNarrations:
         with self._record.writing() as record:
             record.executemany("INSERT OR REPLACE INTO narrations VALUES (?, ?, ?)", rows)
 
-    def erase(self, run_id: str) -> None:
+    def erase(self, run_ids: Collection[str]) -> None:
         with self._record.writing() as record:
-            record.execute("DELETE FROM narrations WHERE run_id = ?", (run_id,))
+            record.execute(f"DELETE FROM narrations WHERE run_id {IN_LIST}", (json.dumps(list(run_ids)),))

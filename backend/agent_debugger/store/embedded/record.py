@@ -44,6 +44,12 @@ class Record:
             yield self._writer
 
     @contextmanager
+    def alone(self) -> Iterator[sqlite3.Connection]:
+        """The writer, for what cannot be done within a transaction."""
+        with self._lock, self._translating("write to"):
+            yield self._writer
+
+    @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         with self._translating("read from"):
             try:

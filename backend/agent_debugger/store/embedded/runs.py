@@ -2,7 +2,9 @@
 
 import re
 import struct
-from collections.abc import Callable, Collection, Sequence
+import threading
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ from duckdb import DuckDBPyConnection
 
 from agent_debugger.model.errors import BadCursor
 from agent_debugger.model.ids import split_step_id
-from agent_debugger.model.json_values import as_text
+from agent_debugger.model.json_values import as_text, loads
 from agent_debugger.model.runs import NEWEST_FIRST, Facets, FacetValue, Order, Run, RunFilter, status_now
 from agent_debugger.model.stats import Score
 from agent_debugger.model.steps import Step, StepRow
@@ -27,7 +29,7 @@ from agent_debugger.store.embedded.tables import (
     STEP_INDEX,
     Columns,
 )
-from agent_debugger.store.protocols import RunPage, RunVersion, SessionPage
+from agent_debugger.store.protocols import RunPage, RunVersion, SessionPage, TiedBy, Ties
 
 _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS runs ({tables.definition(RUN_COLUMNS)});
@@ -35,6 +37,9 @@ _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS scores ({tables.definition(SCORE_COLUMNS)});
 """
 _CURSOR = re.compile("([0-9a-f]{16})-([0-9]{1,19})-([0-9a-f]{32})")
+_TIES = "SELECT id, user_id, session_id, forked_from, fork_id, has_agent, status IN ('completed', 'failed') FROM runs"
+# By which column each table's rows are replaced.
+_KEYS = {"runs": "id", "steps": "run_id", "scores": "source"}
 _COUNTED = "has_agent AND forked_from IS NULL"
 
 
@@ -43,17 +48,36 @@ class DuckdbRuns:
 
     def __init__(self, path: Path, on_loss: Callable[[], None]) -> None:
         self.database = Database(path, _SCHEMA, on_loss)
+        self._writing_lock = threading.Lock()
+        self._written_since_copy: set[str] | None = None
 
     def close(self) -> None:
         self.database.close()
+
+    def rewrite(self) -> None:
+        """Deleted rows stay in the file, so the rest is copied to a new one. Writers wait only for the last changes."""
+        database = self.database
+        with self._writing_lock:
+            written = self._written_since_copy = set()
+        try:
+            with database.beside_successor() as cursor:
+                for table in _KEYS:
+                    cursor.execute(f"CREATE TABLE successor.{table} AS FROM {table}")
+            with self._writing_lock:
+                if written:
+                    with database.beside_successor() as cursor:
+                        _copy_again(cursor, written)
+                database.swap_in_successor()
+        finally:
+            self._written_since_copy = None
+            database.drop_successor()
 
     def replace(self, versions: Sequence[RunVersion], removed_run_ids: Collection[str] = ()) -> None:
         run_ids = [version.run.id for version in versions] + list(removed_run_ids)
         patched = [version for version in versions if not version.whole]
         stale_steps = [row.step.id for version in patched for row in version.steps]
         stale_steps += [step_id for version in patched for step_id in version.removed_step_ids]
-        with self.database.cursor() as cursor:
-            cursor.begin()
+        with self._writing(run_ids) as cursor:
             deleted = cursor.execute(f"DELETE FROM runs WHERE id {LISTED} RETURNING id", [",".join(run_ids)])
             # Most runs are new, and then the far larger table of steps need not be searched.
             emptied = {run_id for (run_id,) in deleted.fetchall()} - {version.run.id for version in patched}
@@ -67,14 +91,12 @@ class DuckdbRuns:
                 _insert(cursor, "runs", RUN_COLUMNS, batch)
             if rows := [row for version in versions for row in version.steps]:
                 _insert(cursor, "steps", STEP_COLUMNS, tables.step_batch(rows))
-            cursor.commit()
 
     def replace_scores(self, scores: dict[str, list[Score]]) -> None:
-        with self.database.cursor() as cursor:
-            cursor.begin()
+        with self._writing(scores) as cursor:
             cursor.execute(f"DELETE FROM scores WHERE source {LISTED}", [",".join(scores)])
-            _insert(cursor, "scores", SCORE_COLUMNS, tables.score_batch(scores))
-            cursor.commit()
+            if any(scores.values()):
+                _insert(cursor, "scores", SCORE_COLUMNS, tables.score_batch(scores))
 
     def get(self, run_ids: Collection[str]) -> dict[str, Run]:
         condition = "= ?" if len(run_ids) == 1 else LISTED
@@ -126,6 +148,35 @@ class DuckdbRuns:
         )
         return dict(rows)
 
+    def ties(self, by: TiedBy, values: Collection[str]) -> list[Ties]:
+        rows = self._query(f"{_TIES} WHERE {by} {AMONG}", [as_text(list(values))]) if values else []
+        return [Ties(*row) for row in rows]
+
+    def all_ties(self) -> list[Ties]:
+        return [Ties(*row) for row in self._query(_TIES, [])]
+
+    def links(self, run_ids: Collection[str]) -> set[tuple[str, str]]:
+        query = f"""SELECT run_id, linked_run_id FROM steps
+            WHERE linked_run_id IS NOT NULL AND (run_id {LISTED} OR linked_run_id {LISTED})"""
+        return set(self._query(query, [",".join(run_ids)] * 2) if run_ids else ())
+
+    def warned(self, code: str) -> dict[str, str]:
+        rows = self._query("SELECT id, warnings FROM runs WHERE contains(warnings, ?)", [as_text(code)])
+        return {run_id: each["message"] for run_id, found in rows for each in loads(found) if each["code"] == code}
+
+    def score_sources(self) -> set[str]:
+        return {source for (source,) in self._query("SELECT DISTINCT source FROM scores", [])}
+
+    def scores_about(self, run_ids: Collection[str]) -> dict[str, set[str]]:
+        rows = self._query(
+            f"""SELECT source, list(response_id) FROM scores WHERE response_id IN (
+                SELECT response_id FROM steps WHERE response_id IN (SELECT response_id FROM scores)
+                GROUP BY response_id HAVING bool_and(run_id {LISTED})
+            ) GROUP BY source""",
+            [",".join(run_ids)],
+        )
+        return {source: set(response_ids) for source, response_ids in rows}
+
     def steps(self, run_id: str, offset: int = 0, limit: int | None = None) -> list[Step]:
         return list(map(tables.to_step, self._steps_in_order(tables.step_json("position"), run_id, offset, limit)))
 
@@ -157,6 +208,15 @@ class DuckdbRuns:
         )
         return [tables.to_step_row(row) for (row,) in rows]
 
+    @contextmanager
+    def _writing(self, keys: Collection[str]) -> Iterator[DuckDBPyConnection]:
+        with self._writing_lock, self.database.cursor() as cursor:
+            if (written := self._written_since_copy) is not None:
+                written.update(keys)
+            cursor.begin()
+            yield cursor
+            cursor.commit()
+
     def _step_ids(self, condition: str, value: str, limit: int) -> list[str]:
         rows = self._query(f"SELECT id FROM steps WHERE {condition} ORDER BY begins LIMIT ?", [value, limit])
         return [step_id for (step_id,) in rows]
@@ -176,6 +236,12 @@ def _insert(cursor: DuckDBPyConnection, table: str, columns: Columns, batch: Tab
     cursor.register("batch", batch)
     cursor.execute(f"INSERT INTO {table} SELECT {tables.casts(columns)} FROM batch")
     cursor.unregister("batch")
+
+
+def _copy_again(cursor: DuckDBPyConnection, keys: Collection[str]) -> None:
+    for table, key in _KEYS.items():
+        cursor.execute(f"DELETE FROM successor.{table} WHERE {key} {LISTED}", [",".join(keys)])
+        cursor.execute(f"INSERT INTO successor.{table} FROM {table} WHERE {key} {LISTED}", [",".join(keys)])
 
 
 def _after(cursor: str) -> list[Any]:

@@ -12,7 +12,7 @@ from tantivy import Occur, Query
 from agent_debugger.model.errors import Unavailable
 from agent_debugger.model.search import Document, Phrase
 from agent_debugger.model.words import fold
-from agent_debugger.store.embedded import disk
+from agent_debugger.store.embedded import disk, segments
 from agent_debugger.store.protocols import Match
 
 log = logging.getLogger(__name__)
@@ -44,6 +44,7 @@ class TantivySearch:
         self._index = _open(path)
         self._writer: tantivy.IndexWriter | None = None
         self._writer_lock = threading.RLock()
+        self._lost_changes = False
 
     def close(self) -> None:
         self._writer = None
@@ -69,8 +70,30 @@ class TantivySearch:
 
     def commit(self) -> None:
         with self._writing() as writer:
+            if self._lost_changes:
+                self._lost_changes = False
+                raise Unavailable(f"A purge of {self._path} failed, so the latest changes are written again.")
             writer.commit()
             self._index.reload()
+
+    def purge(self, stopping: threading.Event) -> None:
+        """A deleted document's words stay in its segment until that is merged."""
+        with self._writer_lock:
+            self._finish_merges()  # One that began before a deletion would carry it into a new segment.
+            if tainted := segments.tainted(self._path):
+                with self._borrowing() as writer:
+                    segments.provoke_merge(writer, max(tainted.values()))
+        while tainted.keys() & segments.tainted(self._path).keys() and segments.is_writing(self._path):
+            disk.pause(stopping, 0.05)
+        with self._writer_lock:
+            if tainted.keys() & segments.tainted(self._path).keys():
+                self._finish_merges()
+            if tainted.keys() & segments.tainted(self._path).keys():
+                self._start_anew(self._index, "could not be merged")
+        with self._borrowing() as writer:
+            segments.drop_ballast(writer)
+            self._index.reload()
+            writer.garbage_collect_files()
 
     def find(
         self,
@@ -98,6 +121,20 @@ class TantivySearch:
                 run_id for run_id, found in searcher.terms_with_prefix("run", "", _query(phrase, searcher)) if found
             }
 
+    def _finish_merges(self) -> None:
+        with self._borrowing() as writer:
+            writer.wait_merging_threads()
+            self._writer = None
+
+    @contextmanager
+    def _borrowing(self) -> Iterator[tantivy.IndexWriter]:
+        """The writer, with its owner's changes committed. If they are lost, the owner's next commit fails."""
+        with self._writing() as writer:
+            lost_before, self._lost_changes = self._lost_changes, True
+            writer.commit()
+            self._lost_changes = lost_before
+            yield writer
+
     @contextmanager
     def _writing(self) -> Iterator[tantivy.IndexWriter]:
         with self._writer_lock, self._translating("write to"):
@@ -122,10 +159,10 @@ class TantivySearch:
                 raise Unavailable(disk.describe_failure(action, self._path, error)) from None
             raise
 
-    def _start_anew(self, damaged: tantivy.Index) -> None:
+    def _start_anew(self, damaged: tantivy.Index, fault: str = "is damaged") -> None:
         with self._writer_lock:
             if self._index is damaged:
-                log.warning("%s is damaged; rebuilding it from the record.", self._path)
+                log.warning("%s %s; rebuilding it from the record.", self._path, fault)
                 self._on_loss()
                 self._writer = None
                 disk.remove(self._path)

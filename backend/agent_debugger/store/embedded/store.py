@@ -4,6 +4,7 @@ import logging
 import os
 import shutil
 import sqlite3
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from agent_debugger.model.errors import CannotStart, DirectoryInUse, Unavailable
+from agent_debugger.store.embedded import scrubbing
 from agent_debugger.store.embedded.analytics.queries import DuckdbAnalytics
 from agent_debugger.store.embedded.annotations import SqliteAnnotations
 from agent_debugger.store.embedded.audit import SqliteAudit
@@ -65,6 +67,15 @@ class EmbeddedStore:
                     used += file.stat().st_size
         return used, shutil.disk_usage(self._directory).free
 
+    def shrink(self, stopping: threading.Event) -> None:
+        scrubbing.shrink(self._record, stopping)  # First, since the others need room for a moment.
+        self.runs.rewrite()
+        self.search.purge(stopping)
+
+    def purge(self, stopping: threading.Event) -> None:
+        scrubbing.scrub(self._record, stopping)
+        self.shrink(stopping)
+
     def close(self) -> None:
         self._opened.close()
 
@@ -75,7 +86,7 @@ class EmbeddedStore:
         opened.enter_context(FileLock(directory / "lock", timeout=0, thread_local=False))
         remove_unfinished_snapshots(directory)
         _refuse_read_only(directory / "record.sqlite")
-        record = Record(directory / "record.sqlite")
+        record = self._record = Record(directory / "record.sqlite")
         opened.callback(record.close)
         self.journal, self.settings = SqliteJournal(record), SqliteSettings(record)
         self.forks, self.audit = SqliteForks(record), SqliteAudit(record)

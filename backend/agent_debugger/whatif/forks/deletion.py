@@ -1,56 +1,40 @@
-"""A fork's runs repeat its parent's content, so they go with it."""
+"""What erasing a run means for forks: those that were made from it, and the one that it is a sample of."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Mapping
 
-from agent_debugger.debug.recordings import Recordings
-from agent_debugger.model.errors import NotFound
-from agent_debugger.model.runs import Run, RunFilter
+from agent_debugger.store.protocols import Forks, StoredFork, Ties
 from agent_debugger.whatif.forks import standing
 from agent_debugger.whatif.forks.service import ForkService
 
 
-class Deletions:
-    """`erase` removes one run alone. What depends on something goes before it, so a crash leaves no orphan."""
+class Branches:
+    def __init__(self, store: Forks, service: ForkService) -> None:
+        self._store, self._service = store, service
 
-    def __init__(self, recordings: Recordings, forks: ForkService, erase: Callable[[Run], None]) -> None:
-        self._recordings, self._forks, self._erase = recordings, forks, erase
-        self._store = recordings.store
+    def stop(self, runs: Mapping[str, Ties]) -> bool:
+        """A fork that is not over would write its runs again. Says whether there was one."""
+        forks = [fork for run_id in runs for fork in self._store.of(run_id)] + self._sampled_in(runs)
+        going_on = {fork.id for fork in forks if fork.is_running or self._store.resumption(fork.id)}
+        going_on = {each for each in going_on if self._service.get(each).status in ("running", "needs_tool_result")}
+        for fork_id in going_on:
+            self._service.cancel(fork_id)
+        return bool(going_on)
 
-    def delete_run(self, given_id: str) -> None:
-        run = self._recordings.run(given_id)
-        self._leave_fork(run)
-        self._delete_with_branches([run.id])
-
-    def delete_fork(self, fork_id: str) -> None:
-        self._delete_with_branches(self._stopped_runs(fork_id))
-        self._store.forks.remove(fork_id)
-
-    def _delete_with_branches(self, run_ids: list[str]) -> None:
-        """Imported samples have no fork here, and are found by what they name as their parent."""
-        found, seen = list(run_ids), set(run_ids)
-        for run_id in found:
-            branches = [each for kept in self._store.forks.of(run_id) for each in self._stopped_runs(kept.id)]
-            branches += self._store.runs.ids(RunFilter(forked_from=run_id, all=True))
-            found += [each for each in dict.fromkeys(branches) if each not in seen]
-            seen.update(branches)
-        for run_id in reversed(found):
-            for kept in self._store.forks.of(run_id):
-                self._store.forks.remove(kept.id)
-            with suppress(NotFound):
-                self._erase(self._recordings.run(run_id))
-
-    def _stopped_runs(self, fork_id: str) -> list[str]:
-        fork = self._forks.cancel(fork_id)
+    def stopped_samples(self, fork_id: str) -> list[str]:
+        fork = self._service.cancel(fork_id)
         return fork.run_ids + fork.control_run_ids
 
-    def _leave_fork(self, run: Run) -> None:
-        """A fork that is not over would write the run again. The sample's verdict stays in it."""
-        if not (run.fork_id and self._store.forks.get(run.fork_id)):
-            return
-        fork = self._forks.cancel(run.fork_id)
-        for sample in fork.samples:
-            if sample.run_id == run.id:
-                sample.run_id = None
-        standing.sum_up(fork, [])
-        self._store.forks.put(standing.stored(fork))
+    def leave(self, runs: Mapping[str, Ties]) -> None:
+        """A fork whose parent stays keeps the verdicts of its erased samples."""
+        for kept in self._sampled_in(runs):
+            if kept.run_id not in runs:
+                fork = self._service.get(kept.id)
+                for sample in fork.samples:
+                    if sample.run_id in runs:
+                        sample.run_id = None
+                standing.sum_up(fork, [])
+                self._store.put(standing.stored(fork))
+
+    def _sampled_in(self, runs: Mapping[str, Ties]) -> list[StoredFork]:
+        fork_ids = {run.fork_id for run in runs.values() if run.fork_id}
+        return [fork for fork in map(self._store.get, fork_ids) if fork]
