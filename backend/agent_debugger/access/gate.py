@@ -51,6 +51,7 @@ class Gate:
         self.tokens = Tokens(settings)
         self.sign_ins = SignIns(settings, vault, self._admin_token)
         self._attempts = Attempts()
+        self.failed_sign_ins = 0
 
     @property
     def has_admin_token(self) -> bool:
@@ -76,7 +77,7 @@ class Gate:
         if not (self.ingest_needs_token if permission == "ingest" else self.has_admin_token):
             return caller or LOCAL
         if token:
-            self._attempts.judge(given.address, token, is_right=caller is not None)
+            self._judge(given.address, token, caller)
         if caller:
             return caller
         if token:
@@ -89,7 +90,7 @@ class Gate:
         if not self.has_admin_token:
             return LOCAL
         caller = self._holder_of(token.strip())
-        self._attempts.judge(address, token.strip(), is_right=caller is not None, is_typed=True)
+        self._judge(address, token.strip(), caller, is_typed=True)
         if caller is None:
             raise Unauthenticated(
                 "That token is wrong, revoked or expired. Ask an admin for one, or use the admin token: "
@@ -107,6 +108,10 @@ class Gate:
     def still_admits(self, caller: Caller) -> bool:
         """For an answer that goes on and on."""
         return caller.token_id is None or self.tokens.holder(caller.token_id) is not None
+
+    def _judge(self, address: str | None, token: str, caller: Caller | None, is_typed: bool = False) -> None:
+        self.failed_sign_ins += caller is None
+        self._attempts.judge(address, token, is_right=caller is not None, is_typed=is_typed)
 
     def _holder_of(self, token: str) -> Caller | None:
         if _is_one_of(token, [self._admin_token]):

@@ -26,6 +26,7 @@ from agent_debugger.api.routes import (
     insights,
     maintenance,
     narration,
+    operations,
     otlp,
     replay,
     rules,
@@ -40,6 +41,7 @@ from agent_debugger.api.routes import (
 )
 from agent_debugger.api.session_paths import KeepSessionIdsEscaped
 from agent_debugger.api.streams import Streams
+from agent_debugger.api.traffic import Traffic, Watched
 from agent_debugger.api.uploads import Uploads
 from agent_debugger.api.visits import needs
 
@@ -54,6 +56,7 @@ def describe() -> Response:
 
 _ROUTES = [otlp, ingest, files, entrance, runs, debug, replay, settings, maintenance, team, erasure]
 _ROUTES += [understanding, narration, annotations, export, forks, stand_in, insights, suspects, rules, tables, sessions]
+_ROUTES += [operations]
 _ROUTERS = [*(group.router for group in _ROUTES), stand_in.model_router, _own_router]
 
 
@@ -61,7 +64,7 @@ def create_app(backend: Backend, ports: Ports) -> FastAPI:
     app = _app_with([])
     app.router.routes += [route for router in _ROUTERS for route in router.served()]
     app.state.backend, app.state.ports, app.state.uploads = backend, ports, Uploads()
-    app.state.streams = Streams()
+    app.state.streams, app.state.traffic = Streams(), Traffic()
     app.router.default = dashboard
     answer_errors_as_problems(app)
 
@@ -71,6 +74,7 @@ def create_app(backend: Backend, ports: Ports) -> FastAPI:
             CORSMiddleware, allow_origins=DEV_ORIGINS, allow_methods=["*"], allow_headers=["*"], allow_credentials=True
         )
     app.add_middleware(Guard, ports=ports, any_host=backend.gate.has_admin_token, dev=backend.config.dev)
+    app.add_middleware(Watched, traffic=app.state.traffic, proxies=backend.config.trusted_proxies)
     return app
 
 

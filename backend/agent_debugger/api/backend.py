@@ -9,6 +9,7 @@ from agent_debugger.access.chores import Chores
 from agent_debugger.access.config import Config
 from agent_debugger.access.gate import Gate
 from agent_debugger.access.preferences import Preferences
+from agent_debugger.access.secrecy import without_secrets
 from agent_debugger.access.vault import Vault
 from agent_debugger.api.bundle import VIEWER
 from agent_debugger.api.tally import Tally
@@ -61,7 +62,7 @@ class Backend:
                 raise CannotStart(str(error)) from error
             opened.callback(self.follower.stop)
             self.redaction = Redaction(lambda: self.preferences.redaction)
-            self.trail = Trail(self.store.audit, self.redaction.text)
+            self.trail = Trail(self.store.audit, lambda text: self.redaction.text(without_secrets(text)))
             opened.callback(self.trail.close)
             self.sides.start()
             opened.callback(self.sides.stop)

@@ -73,7 +73,12 @@ class Guard:
         # Browsers set Sec-Fetch-Site themselves, and it stays right behind a proxy that rewrites Host.
         if origin is None or request.headers.get("sec-fetch-site") == "same-origin":
             return True
-        if origin.partition("://")[2] == request.headers.get("host") or (self._dev and origin in DEV_ORIGINS):
+        if self._dev and origin in DEV_ORIGINS:
+            return True
+        scheme, _, site = origin.partition("://")
+        if request.scope["scheme"] == "https" and scheme != "https":  # Anyone on the network can forge such a page.
+            return False
+        if site == request.headers.get("host"):
             return True
         host, port = _host_and_port(origin)
         is_our_other_port = port is not None and port in (self._ports.api, self._ports.dashboard)

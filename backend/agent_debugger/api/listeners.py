@@ -12,7 +12,7 @@ from agent_debugger.model.errors import CannotStart
 
 log = logging.getLogger(__name__)
 
-_PURPOSES = {
+PURPOSES = {
     "port": "the API",
     "dashboard_port": "the dashboard",
     "otlp_http_port": "OTLP over HTTP",
@@ -34,7 +34,9 @@ class Ports:
         return self.otlp_http not in (self.api, self.dashboard)
 
 
-def listen(config: Config, grpc_server: grpc.Server) -> tuple[Ports, list[socket.socket]]:
+def listen(
+    config: Config, grpc_server: grpc.Server, grpc_tls: grpc.ServerCredentials | None = None
+) -> tuple[Ports, list[socket.socket]]:
     """Raises CannotStart. The HTTP listeners may share a port."""
     sockets: dict[int, socket.socket] = {}
     http_ports: list[int | None] = []
@@ -52,10 +54,11 @@ def listen(config: Config, grpc_server: grpc.Server) -> tuple[Ports, list[socket
             f"Ports {config.port} and {config.dashboard_port} are both in use, perhaps by another agent-debugger. "
             "Stop it, or set AGENT_PORT and AGENT_DASHBOARD_PORT."
         )
-    return Ports(api, dashboard, otlp_http, _bind_grpc(config, grpc_server)), list(sockets.values())
+    return Ports(api, dashboard, otlp_http, _bind_grpc(config, grpc_server, grpc_tls)), list(sockets.values())
 
 
-def _bind(config: Config, field: str) -> socket.socket | None:
+def try_port(config: Config, field: str) -> socket.socket | None:
+    """None for a default that is taken. Raises CannotStart."""
     port, variable = getattr(config, field), variable_of(field)
     family = socket.AF_INET6 if ":" in config.host else socket.AF_INET
     try:
@@ -70,19 +73,25 @@ def _bind(config: Config, field: str) -> socket.socket | None:
             ) from None
         if field in config.model_fields_set:
             raise CannotStart(f"Port {port} is in use. Stop what uses it, or change {variable}.") from None
-    log.warning(
-        "Port %d is in use, so %s is not served there. Set %s to a free port.", port, _PURPOSES[field], variable
-    )
     return None
 
 
-def _bind_grpc(config: Config, server: grpc.Server) -> int | None:
+def _bind(config: Config, field: str) -> socket.socket | None:
+    if not (listener := try_port(config, field)):
+        message = "Port %d is in use, so %s is not served there. Set %s to a free port."
+        log.warning(message, getattr(config, field), PURPOSES[field], variable_of(field))
+    return listener
+
+
+def _bind_grpc(config: Config, server: grpc.Server, tls: grpc.ServerCredentials | None) -> int | None:
     """gRPC does not say why a port failed, so a socket of our own tries it first."""
     if not (probe := _bind(config, "otlp_grpc_port")):
         return None
     host, port = probe.getsockname()[:2]
     probe.close()
     try:
-        return server.add_insecure_port(address(host, port))
+        return (
+            server.add_secure_port(address(host, port), tls) if tls else server.add_insecure_port(address(host, port))
+        )
     except RuntimeError:
         raise CannotStart(f"Cannot listen for gRPC on {address(host, port)}. Change AGENT_OTLP_GRPC_PORT.") from None

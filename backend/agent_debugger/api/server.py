@@ -4,36 +4,69 @@ import asyncio
 import gc
 import signal
 import socket
+import ssl
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
+import grpc
 import uvicorn
 
 from agent_debugger.access.config import Config
+from agent_debugger.access.tls import Identity, as_pem, load_identity
 from agent_debugger.api.app import create_app
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.connections import Connection, allow_enough_open_files
 from agent_debugger.api.grpc_service import create_grpc_server
 from agent_debugger.api.last_answers import LastAnswers
 from agent_debugger.api.listeners import Ports, listen
+from agent_debugger.api.secure_connections import SecureConnection
+from agent_debugger.model.errors import CannotStart
 
 OnReady = Callable[[Backend, Ports], None]
 
 _GRACE_SECONDS = 8
 
 
-def serve(config: Config, on_ready: OnReady, forget_secrets: bool = False) -> None:
+def serve(config: Config, on_ready: OnReady, forget_secrets: bool = False, identity: Identity | None = None) -> None:
     """Returns after a clean stop. `on_ready` runs on a thread once every listener is up. Raises CannotStart."""
-    with closing(Backend(config, forget_secrets)) as backend:
-        grpc_server = create_grpc_server(backend)
-        ports, sockets = listen(config, grpc_server)
-        http_server = _HttpServer(backend, ports, on_ready)
+    with _listening(config, identity or load_identity(config), on_ready, forget_secrets) as (http_server, sockets):
         _tune_interpreter()
         allow_enough_open_files()
+        asyncio.run(http_server.serve(sockets))
+
+
+@contextmanager
+def serving_meanwhile(config: Config) -> Iterator[Ports]:
+    """On a thread, and leaving the process's signals alone. Raises CannotStart."""
+    is_ready = threading.Event()
+    with _listening(config, load_identity(config), lambda *_: is_ready.set()) as (http_server, sockets):
+        thread = threading.Thread(target=asyncio.run, args=[http_server.serve(sockets)], name="http")
+        thread.start()
+        try:
+            while not is_ready.wait(0.1):
+                if not thread.is_alive():
+                    raise CannotStart("The server did not start; the log has the details.")
+            yield http_server.ports
+        finally:
+            http_server.should_exit = True
+            thread.join()
+
+
+@contextmanager
+def _listening(
+    config: Config, identity: Identity | None, on_ready: OnReady, forget_secrets: bool = False
+) -> Iterator[tuple["_HttpServer", list[socket.socket]]]:
+    with closing(Backend(config, forget_secrets)) as backend:
+        tls = identity and identity.context(config.data_dir)
+        grpc_tls = identity and grpc.ssl_server_credentials([(identity.key_pem(), as_pem(identity.chain).encode())])
+        grpc_server = create_grpc_server(backend)
+        ports, sockets = listen(config, grpc_server, grpc_tls)
+        http_server = _HttpServer(backend, ports, on_ready, tls)
         grpc_server.start()
         try:
-            asyncio.run(http_server.serve(sockets))
+            yield http_server, sockets
         finally:
             grpc_server.stop(_GRACE_SECONDS).wait()
 
@@ -47,21 +80,22 @@ def _tune_interpreter() -> None:
 
 
 class _HttpServer(uvicorn.Server):
-    def __init__(self, backend: Backend, ports: Ports, on_ready: OnReady) -> None:
+    def __init__(self, backend: Backend, ports: Ports, on_ready: OnReady, tls: ssl.SSLContext | None) -> None:
         options = uvicorn.Config(
             LastAnswers(create_app(backend, ports)),
-            http=Connection,
+            http=SecureConnection if tls else Connection,
+            ssl_context_factory=(lambda *_: tls) if tls else None,
             lifespan="off",
             ws="none",
             log_config=None,
-            access_log=backend.config.log_level == "debug",
+            access_log=False,  # It would print paths and queries.
             server_header=False,
-            proxy_headers=False,
+            proxy_headers=False,  # Uvicorn would believe any program on this machine.
             timeout_keep_alive=75,  # Exporters send every five seconds, which is also uvicorn's default.
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         super().__init__(options)
-        self._backend = backend
+        self.ports, self._backend = ports, backend
         self._announce = lambda: on_ready(backend, ports)
 
     async def main_loop(self) -> None:
@@ -75,6 +109,7 @@ class _HttpServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """Uvicorn would raise the signal again when it is done, before the store is closed."""
-        for each in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(each, self.handle_exit)
+        if threading.current_thread() is threading.main_thread():
+            for each in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(each, self.handle_exit)
         yield

@@ -4,12 +4,14 @@ import logging
 import threading
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import product
 from typing import Literal, get_args
 
 from cachetools import LRUCache, TTLCache
 
+from agent_debugger.access.secrecy import without_secrets
 from agent_debugger.ingest.signals import Rejections
-from agent_debugger.model.errors import Refusal, Unavailable
+from agent_debugger.model.errors import Refusal, TooMany, Unavailable
 from agent_debugger.model.health import Loss, Received, Transport
 from agent_debugger.store.protocols import Signal
 
@@ -24,6 +26,8 @@ class Tally:
         self.since = datetime.now(UTC)
         self._received = {transport: Received(transport) for transport in get_args(Transport)}
         self._losses: LRUCache[tuple[Transport, str], Loss] = LRUCache(_MOST_LOSSES)
+        self._refused = dict.fromkeys(product(get_args(Transport), (False, True)), 0)
+        self._rejected = dict.fromkeys(product(get_args(Transport), get_args(Signal)), 0)
         self._logged: TTLCache[str, bool] = TTLCache(_MOST_LOGGED_A_MINUTE, ttl=60)
         self._lock = threading.Lock()
 
@@ -36,6 +40,8 @@ class Tally:
     def exported(self, transport: Transport, signal: Signal, rejections: Rejections) -> None:
         self.received(transport, *((rejections.kept, 0) if signal == "traces" else (0, rejections.kept)))
         if rejections.reasons:
+            with self._lock:
+                self._rejected[transport, signal] += rejections.count
             self.dropped(transport, rejections.message, rejections.count)
             self._log(transport, rejections.message)
 
@@ -46,6 +52,8 @@ class Tally:
         self.dropped(transport, "Metrics are accepted and dropped. OTEL_METRICS_EXPORTER=none stops them.")
 
     def refused(self, transport: Transport, refusal: Refusal) -> None:
+        with self._lock:
+            self._refused[transport, isinstance(refusal, Unavailable | TooMany)] += 1
         self._count(transport, "refused", str(refusal), None)
         if not isinstance(refusal, Unavailable):  # It is retried, and a full disk has its own line.
             self._log(transport, str(refusal))
@@ -55,8 +63,13 @@ class Tally:
             losses = sorted(map(replace, self._losses.values()), key=lambda loss: loss.last_at, reverse=True)
             return [replace(counts) for counts in self._received.values()], losses
 
+    def totals(self) -> tuple[list[tuple[tuple[Transport, bool], int]], list[tuple[tuple[Transport, Signal], int]]]:
+        """The requests refused, by whether a retry may help, and the items left out of others."""
+        with self._lock:
+            return list(self._refused.items()), list(self._rejected.items())
+
     def _count(self, transport: Transport, kind: Literal["refused", "dropped"], reason: str, items: int | None) -> None:
-        now, reason = datetime.now(UTC), printable(reason)
+        now, reason = datetime.now(UTC), printable(without_secrets(reason))
         with self._lock:
             loss = self._losses.setdefault((transport, reason), Loss(transport, kind, reason, 0, None, now))
             loss.requests, loss.last_at = loss.requests + 1, now

@@ -9,7 +9,8 @@ from urllib.parse import quote
 import httpx
 
 from agent_debugger.access.config import Config
-from agent_debugger.cli.addresses import located, no_tls, url_of
+from agent_debugger.cli.addresses import located, token_of, url_of
+from agent_debugger.cli.trust import trust_in
 from agent_debugger.model.errors import CannotStart, Invalid, NotFound, Refusal
 from agent_debugger.model.json_values import dumps
 
@@ -18,18 +19,26 @@ Json = dict[str, Any]
 _TIMEOUT_SECONDS = 120
 _BUSY_TRIES = 30
 _PAGE = 1000
+_GET_ANOTHER = (
+    "It is wrong, revoked or expired: set AGENT_TOKEN to a current one, which an admin makes with "
+    "`agent-debugger tokens create`."
+)
 
 
 class NoAnswer(CannotStart):
     """The request may have been carried out all the same."""
 
 
+class TurnedAway(CannotStart):
+    """For lack of a good token, or of a role."""
+
+
 class Api:
     """Raises Refusal with the server's words, or CannotStart. Unless `is_served`, `url` is where a server would be."""
 
-    def __init__(self, http: httpx.Client, url: str, is_served: bool) -> None:
+    def __init__(self, http: httpx.Client, url: str, is_served: bool, token_variable: str = "AGENT_TOKEN") -> None:
         self.url, self.is_served = url, is_served
-        self._http = http
+        self._http, self._token_variable = http, token_variable
 
     def get(self, path: str, **query: Any) -> Json:
         return dict(self.send("GET", path, params=without_none(query)).json())
@@ -90,17 +99,22 @@ class Api:
 
     def _checked(self, reply: httpx.Response) -> httpx.Response:
         if reply.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
-            raise CannotStart(f"The server at {self.url} wants a token. Set AGENT_ADMIN_TOKEN to its admin token.")
+            raise TurnedAway(self._why_turned_away(reply))
         if reply.is_success:
             return reply
-        if reply.url.path.startswith("/v1/"):
-            from google.rpc import status_pb2
+        if not (detail := _detail(reply)):
+            raise CannotStart(f"The server at {self.url} answered {reply.status_code} {reply.reason_phrase}.")
+        if _is_otlp(reply):
+            raise CannotStart(f"The server at {self.url} refused: {detail}")
+        raise (NotFound if reply.status_code == httpx.codes.NOT_FOUND else Refusal)(detail)
 
-            raise CannotStart(f"The server at {self.url} refused: {status_pb2.Status.FromString(reply.read()).message}")
-        reply.read()
-        with suppress(ValueError, LookupError, TypeError):
-            raise (NotFound if reply.status_code == httpx.codes.NOT_FOUND else Refusal)(reply.json()["detail"])
-        raise CannotStart(f"The server at {self.url} answered {reply.status_code} {reply.reason_phrase}.")
+    def _why_turned_away(self, reply: httpx.Response) -> str:
+        who = f"The server at {self.url}" if self.is_served else "The data directory"
+        if reply.status_code == httpx.codes.FORBIDDEN:
+            return f"{who} refused. {_detail(reply) or 'It gave no reason.'} Commands take the token from AGENT_TOKEN."
+        if "authorization" not in reply.request.headers:
+            return f"{who} wants a token. Set AGENT_ADMIN_TOKEN to its admin token, or AGENT_TOKEN to a named one."
+        return f"{who} does not know the token in {self._token_variable}. {_GET_ANOTHER}"
 
 
 @contextmanager
@@ -112,15 +126,21 @@ def connected(config: Config) -> Iterator[Api]:
             return
         from agent_debugger.cli.in_process import app_transport, wait_until_indexed
 
+        # A named token keeps its role and its name in the audit trail, whether or not a server is running.
+        named = config.token if config.token and config.token.startswith("adb_") else None
+        if named and not found.gate.tokens.holder_of(named):
+            raise TurnedAway(f"No server is running, and {config.data_dir} does not know AGENT_TOKEN. {_GET_ANOTHER}")
         wait_until_indexed(found)
-        with app_transport(found) as app, _client("http://localhost", found.gate.token_for_ingest(), app) as http:
+        token = named or found.gate.token_for_ingest()
+        with app_transport(found) as app, _client("http://localhost", token, config, app) as http:
             yield Api(http, url_of(config, config.dashboard_port), is_served=False)
 
 
 @contextmanager
 def over_http(url: str, config: Config) -> Iterator[Api]:
-    with _client(url, config.admin_token or config.ingest_token) as http:
-        yield Api(http, url, is_served=True)
+    variable, token = token_of(config)
+    with _client(url, token, config) as http:
+        yield Api(http, url, is_served=True, token_variable=variable)
 
 
 def path(template: str, *ids: str) -> str:
@@ -138,8 +158,28 @@ def without_none(fields: Mapping[str, Any]) -> Json:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _client(url: str, token: str | None, transport: httpx.BaseTransport | None = None) -> httpx.Client:
+def _is_otlp(reply: httpx.Response) -> bool:
+    return "protobuf" in reply.headers.get("content-type", "")
+
+
+def _detail(reply: httpx.Response) -> str | None:
+    content = reply.read()
+    if _is_otlp(reply):
+        from google.rpc import status_pb2
+
+        return str(status_pb2.Status.FromString(content).message)
+    with suppress(ValueError, LookupError, TypeError):
+        return str(reply.json()["detail"])
+    return None
+
+
+def _client(url: str, token: str | None, config: Config, transport: httpx.BaseTransport | None = None) -> httpx.Client:
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     return httpx.Client(
-        base_url=url, headers=headers, timeout=_TIMEOUT_SECONDS, trust_env=False, transport=transport, verify=no_tls()
+        base_url=url,
+        headers=headers,
+        timeout=_TIMEOUT_SECONDS,
+        trust_env=False,
+        transport=transport,
+        verify=trust_in(url, config),
     )

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from agent_debugger.access.config import Config
-from agent_debugger.cli.addresses import configured_address, url_of
+from agent_debugger.cli.addresses import configured_address, named_address, token_of, url_of
 from agent_debugger.cli.demo import DemoArm, DemoRun, leave_review, send_claim_checks, send_demo_runs
 from agent_debugger.cli.serving import run_server
+from agent_debugger.cli.trust import trust_in
 
 if TYPE_CHECKING:
     from agent_debugger.api.backend import Backend
@@ -13,25 +14,26 @@ if TYPE_CHECKING:
 
 
 def run_demo(config: Config) -> None:
-    if url := configured_address(config):
-        _send(url, config.admin_token or config.ingest_token)
+    if url := named_address(config) or configured_address(config):
+        _send(url, token_of(config)[1], config)
         return
 
     def send_to_own_server(backend: "Backend", ports: "Ports") -> None:
-        _send(url_of(config, ports.dashboard or ports.api), backend.gate.token_for_ingest())
+        _send(url_of(config, ports.dashboard or ports.api), backend.gate.token_for_ingest(), config)
 
     run_server(config, then=send_to_own_server)
 
 
-def _send(url: str, token: str | None) -> None:
-    runs = send_demo_runs(url, token)
-    careful, decisive = send_claim_checks(url, token)
+def _send(url: str, token: str | None, config: Config) -> None:
+    trust = trust_in(url, config)
+    runs = send_demo_runs(url, token, trust)
+    careful, decisive = send_claim_checks(url, token, trust)
     lines = ["Recorded two example agents. Their model is scripted: no model was called.", ""]
     lines += _about_the_trips(url, runs) + _about_the_claims(url, careful, decisive)
-    if leave_review(url, token, careful, decisive):
+    if leave_review(url, token, careful, decisive, trust):
         lines += [f"  Read the review     {url}/review", ""]
     else:
-        lines += ["  The example review was not saved. It needs AGENT_ADMIN_TOKEN, if the server has one.", ""]
+        lines += ["  The example review was not saved. It needs AGENT_ADMIN_TOKEN, or an editor's AGENT_TOKEN.", ""]
     print("\n".join(lines), flush=True)
 
 

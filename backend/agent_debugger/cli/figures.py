@@ -23,6 +23,12 @@ def duration(milliseconds: float | None) -> str:
     return f"{milliseconds:.0f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:,.1f} s"
 
 
+def size(count: int) -> str:
+    if count < 10**6:
+        return f"{count / 10**3:,.0f} kB"
+    return f"{count / 10**6:,.1f} MB" if count < 10**9 else f"{count / 10**9:,.1f} GB"
+
+
 def number(value: float | None) -> str:
     return UNKNOWN if value is None else f"{value:,.1f}".removesuffix(".0")
 

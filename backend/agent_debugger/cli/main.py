@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from agent_debugger import __version__
-from agent_debugger.cli.commands import files, forks, insights, mcp, reading, server, stand_in
+from agent_debugger.access.secrecy import without_secrets
+from agent_debugger.cli.commands import files, forks, insights, mcp, operations, reading, server, stand_in, team
 from agent_debugger.cli.plain_text import printable
 from agent_debugger.model.errors import CannotStart, Refusal
 
@@ -19,7 +20,7 @@ _INTERRUPTED = 130
 app = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
-for group in (server, reading, insights, files, forks, stand_in, mcp):
+for group in (server, reading, insights, files, forks, stand_in, mcp, operations, team):
     app.add_typer(group.app)
 
 
@@ -44,4 +45,4 @@ def main() -> None:
     try:
         app(arguments, prog_name="agent-debugger")
     except (CannotStart, Refusal) as error:
-        sys.exit(printable(f"error: {error}"))
+        sys.exit(printable(without_secrets(f"error: {error}")))

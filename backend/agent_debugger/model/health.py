@@ -53,3 +53,14 @@ class IngestHealth:
     runs_to_reindex: int
     problem: str | None
     disk: DiskUse
+
+
+@dataclass(slots=True)
+class IndexCheck:
+    """Counts of runs. Those `missing` are only in the record, and those `left_over` only in the index."""
+
+    recorded: int
+    waiting: int
+    missing: int
+    left_over: int
+    is_search_empty: bool

@@ -37,6 +37,7 @@ class ServerInfo:
     dashboard_port: int | None
     otlp_http_port: int | None
     otlp_grpc_port: int | None
+    tls: bool
     admin_token_required: bool
     ingest_token_required: bool
     model_origin: str | None

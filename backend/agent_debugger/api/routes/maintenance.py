@@ -8,8 +8,9 @@ from agent_debugger.api.answers import answer
 from agent_debugger.api.dependencies import TheBackend
 from agent_debugger.api.router import Router
 from agent_debugger.api.visits import needs
+from agent_debugger.index.agreement import check_index
 from agent_debugger.model.errors import Unavailable
-from agent_debugger.model.health import DiskUse, IngestHealth
+from agent_debugger.model.health import DiskUse, IndexCheck, IngestHealth
 from agent_debugger.model.runs import RunFilter
 from agent_debugger.store.protocols import Store
 
@@ -34,6 +35,13 @@ def get_ingest_health(backend: TheBackend) -> Response:
     received, losses = backend.tally.snapshot()
     waiting = journal.backlog().spans, journal.background_count()
     return answer(IngestHealth(backend.tally.since, received, losses, *waiting, problem, _disk_use(backend.store)))
+
+
+@router.get("/health/index", response_model=IndexCheck)
+@needs("read")
+def get_index_check(backend: TheBackend) -> Response:
+    """Holds the index against the record."""
+    return answer(check_index(backend.store))
 
 
 @router.post("/reindex", response_model=IndexState)

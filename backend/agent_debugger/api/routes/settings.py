@@ -69,6 +69,7 @@ async def get_server(request: Request, backend: TheBackend) -> Response:
         dashboard_port=ports.dashboard,
         otlp_http_port=ports.otlp_http,
         otlp_grpc_port=ports.otlp_grpc,
+        tls=backend.config.tls_cert is not None,
         admin_token_required=backend.gate.has_admin_token,
         ingest_token_required=backend.gate.ingest_needs_token,
         model_origin=origin_of(settings.model_url),

@@ -16,6 +16,8 @@ GrpcPort = Annotated[int | None, _option("OTLP/gRPC port.", "AGENT_OTLP_GRPC_POR
 HttpPort = Annotated[int | None, _option("OTLP/HTTP port.", "AGENT_OTLP_HTTP_PORT", "4318", "PORT")]
 DataDir = Annotated[str | None, _option("Where everything is stored.", "AGENT_DATA_DIR", "~/.agent-debugger", "DIR")]
 LogLevel = Annotated[str | None, _option("debug, info, warn or error.", "AGENT_LOG_LEVEL", "info", "LEVEL")]
+TlsCert = Annotated[str | None, _option("Serve TLS with this certificate.", "AGENT_TLS_CERT", "none", "FILE")]
+TlsKey = Annotated[str | None, _option("The certificate's private key.", "AGENT_TLS_KEY", "none", "FILE")]
 
 RunReference = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, a unique start of it, or latest.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and all else to standard error.")]

@@ -4,7 +4,17 @@ from typing import Annotated
 
 import typer
 
-from agent_debugger.cli.commands.options import DashboardPort, DataDir, GrpcPort, Host, HttpPort, LogLevel, Port
+from agent_debugger.cli.commands.options import (
+    DashboardPort,
+    DataDir,
+    GrpcPort,
+    Host,
+    HttpPort,
+    LogLevel,
+    Port,
+    TlsCert,
+    TlsKey,
+)
 
 app = typer.Typer()
 
@@ -19,6 +29,8 @@ def serve(
     otlp_http_port: HttpPort = None,
     data_dir: DataDir = None,
     log_level: LogLevel = None,
+    tls_cert: TlsCert = None,
+    tls_key: TlsKey = None,
     forget_secrets: Annotated[
         bool, typer.Option("--forget-secrets", help="Drop saved tokens and keys, after losing the encryption key.")
     ] = False,
@@ -38,6 +50,8 @@ def demo(
     otlp_grpc_port: GrpcPort = None,
     otlp_http_port: HttpPort = None,
     data_dir: DataDir = None,
+    tls_cert: TlsCert = None,
+    tls_key: TlsKey = None,
 ) -> None:
     """Record passing and failing runs of an example agent, whose model is scripted. Serves, if nothing does yet."""
     from agent_debugger.cli.demo_command import run_demo

@@ -1,5 +1,6 @@
 """The demo's runs: three tasks, each failed once and done once."""
 
+import ssl
 import time
 import uuid
 from contextlib import suppress
@@ -85,7 +86,7 @@ SCENARIOS = [
 ]
 
 
-def send_demo_runs(endpoint: str, token: str | None) -> list[DemoRun]:
+def send_demo_runs(endpoint: str, token: str | None, trust: ssl.SSLContext | None = None) -> list[DemoRun]:
     """Plays every scenario and sends it to the server whose base URL is `endpoint`, or raises `CannotStart`.
 
     The newest run comes first. The first that failed and the first that passed are the pair to diff.
@@ -94,7 +95,7 @@ def send_demo_runs(endpoint: str, token: str | None) -> list[DemoRun]:
     recorders = [Recorder(start_ns=now - (age + 1) * _MINUTE_NS) for age in range(len(SCENARIOS))]
     # An empty context keeps a span of the caller's from becoming the parent of every run.
     runs = [Context().run(_play, *pair) for pair in zip(SCENARIOS, recorders, strict=True)]
-    send_spans([span for recorder in recorders for span in recorder.spans()], endpoint, token)
+    send_spans([span for recorder in recorders for span in recorder.spans()], endpoint, token, trust)
     return runs
 
 

@@ -26,7 +26,8 @@ def run_stand_in(flags: Flags) -> None:
     for warning in state["warnings"]:
         out.warn(warning["message"])
     options = ",".join(option for option in ("live", "any-time") if flags[option.replace("-", "_")])
-    url, key = f"{api.url}{route}/{options}".removesuffix("/"), load_config(flags).admin_token or _NO_KEY
+    config = load_config(flags)
+    url, key = f"{api.url}{route}/{options}".removesuffix("/"), config.token or config.admin_token or _NO_KEY
     variables = {
         "OPENAI_BASE_URL": f"{url}/v1",
         "OPENAI_API_BASE": f"{url}/v1",
@@ -54,7 +55,8 @@ def run_make_test(flags: Flags) -> None:
 
 def _for_a_shell(value: str) -> str:
     """A token that the shell has is not shown."""
-    return '"$AGENT_ADMIN_TOKEN"' if value == os.environ.get("AGENT_ADMIN_TOKEN") else shlex.quote(value)
+    held = [name for name in ("AGENT_TOKEN", "AGENT_ADMIN_TOKEN") if value == os.environ.get(name)]
+    return f'"${held[0]}"' if held else shlex.quote(value)
 
 
 def _write(files: list[Json], folder: Path, replace: bool) -> list[Path]:

@@ -1,5 +1,6 @@
 """The two arms. Each is a session of two runs: check the draft, then publish the corrections."""
 
+import ssl
 import time
 import uuid
 from contextvars import Context
@@ -46,10 +47,10 @@ _ARMS = [
 ]
 
 
-def send_claim_checks(endpoint: str, token: str | None) -> tuple[DemoArm, DemoArm]:
+def send_claim_checks(endpoint: str, token: str | None, trust: ssl.SSLContext | None = None) -> tuple[DemoArm, DemoArm]:
     """Plays both arms and sends them as `send_demo_runs` does. The arm that passes comes first."""
     (careful, spans), (decisive, more_spans) = (Context().run(_play, arm) for arm in _ARMS)
-    send_spans([*spans, *more_spans], endpoint, token)
+    send_spans([*spans, *more_spans], endpoint, token, trust)
     return careful, decisive
 
 

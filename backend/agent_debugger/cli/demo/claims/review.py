@@ -1,5 +1,6 @@
 """A review of the arm that went wrong, as a team would leave it."""
 
+import ssl
 from typing import Any
 
 import requests
@@ -8,12 +9,14 @@ from agent_debugger.cli.demo.claims.arms import DemoArm
 from agent_debugger.cli.demo.sending import direct_session
 
 
-def leave_review(endpoint: str, token: str | None, careful: DemoArm, decisive: DemoArm) -> bool:
+def leave_review(
+    endpoint: str, token: str | None, careful: DemoArm, decisive: DemoArm, trust: ssl.SSLContext | None = None
+) -> bool:
     """Whether it was taken. A token that may only send runs cannot write one, which does not spoil the demo."""
     url = endpoint.rstrip("/") + "/api/annotations"
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     try:
-        with direct_session() as session:
+        with direct_session(trust) as session:
             replies = (
                 session.post(url, json=each | {"author": "demo"}, headers=headers, timeout=30, allow_redirects=False)
                 for each in _annotations(careful, decisive)

@@ -1,0 +1,1 @@
+"""Internal. `agent-debugger doctor`."""

@@ -1,0 +1,1 @@
+"""Internal. Backups, the encryption key, tokens and the audit trail."""
