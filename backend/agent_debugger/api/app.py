@@ -90,8 +90,8 @@ def openapi_document() -> dict[str, Any]:
     properties = {name: {"type": kind} for name, kind in fields.items()}
     schemas["Problem"] = {"type": "object", "properties": properties, "required": list(fields)}
     problem = {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
-    for path, operations in document["paths"].items():
-        for operation in operations.values():
+    for path, methods in document["paths"].items():
+        for operation in methods.values():
             operation["responses"].pop("422", None)
             if not path.startswith("/v1/"):
                 operation["responses"]["default"] = {"description": "An RFC 9457 problem", "content": problem}
