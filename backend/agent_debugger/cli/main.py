@@ -9,7 +9,18 @@ import typer
 
 from agent_debugger import __version__
 from agent_debugger.access.secrecy import without_secrets
-from agent_debugger.cli.commands import files, forks, insights, mcp, operations, reading, server, stand_in, team
+from agent_debugger.cli.commands import (
+    erasure,
+    files,
+    forks,
+    insights,
+    mcp,
+    operations,
+    reading,
+    server,
+    stand_in,
+    team,
+)
 from agent_debugger.cli.plain_text import printable
 from agent_debugger.model.errors import CannotStart, Refusal
 
@@ -20,7 +31,7 @@ _INTERRUPTED = 130
 app = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
-for group in (server, reading, insights, files, forks, stand_in, mcp, operations, team):
+for group in (server, reading, insights, files, forks, stand_in, erasure, mcp, operations, team):
     app.add_typer(group.app)
 
 

@@ -56,8 +56,8 @@ class Eraser:
         self._lock = threading.RLock()
         self._erased_lately: set[str] = set()
 
-    def erase_runs(self, run_ids: Collection[str], bar_unfinished: bool = True) -> Erased:
-        return self._erase(partial(scopes.of_runs, self._store, run_ids), bar_unfinished=bar_unfinished)
+    def erase_runs(self, run_ids: Collection[str], dry_run: bool = False, bar_unfinished: bool = True) -> Erased:
+        return self._erase(partial(scopes.of_runs, self._store, run_ids), dry_run, bar_unfinished)
 
     def erase_session(self, forms: set[str], dry_run: bool = False) -> Erased:
         """`forms` are all that its id may have been stored as."""

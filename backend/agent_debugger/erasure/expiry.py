@@ -18,6 +18,8 @@ Reason = Literal["retention_days", "retention_no_agent_days", "retention_gb"]
 GIGABYTE = 10**9
 # Of the size limit: what is freed beyond it, so that it is not reached again at once, and what the newest always keep.
 _HEADROOM = 0.1
+# Beyond this, the disk is filled by something other than runs, such as the audit trail, and removing them cannot help.
+_LARGEST_SCALE = 50
 _SILENCE_NS = SILENCE // timedelta(microseconds=1) * 1000
 _PAGE = 10_000
 
@@ -97,7 +99,7 @@ def expiry_of(lots: list[Lot], limits: RetentionLimits, now: int, stored_bytes: 
         lot.reason = _too_old_for(lot, limits, now)
     if limits.retention_gb:
         staying = [lot for lot in lots if lot.is_bookmarked or not lot.reason]
-        _fit(staying, limits.retention_gb * GIGABYTE / scale, now)
+        _fit(staying, limits.retention_gb * GIGABYTE / min(scale, _LARGEST_SCALE), now)
     expired = [lot for lot in lots if lot.reason]
     return Expiry(
         [lot for lot in expired if not lot.is_bookmarked], [lot for lot in expired if lot.is_bookmarked], scale

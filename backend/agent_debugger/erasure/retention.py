@@ -36,6 +36,7 @@ class Retention:
         self._trail, self._limits = trail, limits
         self._applied = limits()
         self._resting_until = 0.0
+        self._trimmed_at = 0
 
     def preview(self, limits: RetentionLimits) -> RetentionPreview:
         self._follower.catch_up_with_unindexed()
@@ -48,7 +49,7 @@ class Retention:
         """It waits out a rebuild, during which an agent's run could pass for a trace with none."""
         if (limits := self._limits()) != self._applied:
             self.clock.trust()
-            self._applied, self._resting_until = limits, 0.0
+            self._applied, self._resting_until, self._trimmed_at = limits, 0.0, 0
         if limits == RetentionLimits() or time.monotonic() < self._resting_until:
             return
         now = self.clock.now()
@@ -103,8 +104,14 @@ class Retention:
         return lots
 
     def _trim_trail(self, now: int, days: float) -> None:
-        """It leaves no entry of its own, which would expire in turn and leave another."""
-        self._store.audit.remove_before(datetime.fromtimestamp(max(0, now - days * DAY_NS) / 1e9, UTC))
+        """Once a day, since it leaves an entry of its own."""
+        if abs(now - self._trimmed_at) < min(days, 1) * DAY_NS:
+            return
+        before = datetime.fromtimestamp(max(0, now - days * DAY_NS) / 1e9, UTC)
+        if count := self._store.audit.remove_before(before):
+            detail = f"audit_days={days:g}; {count:,} from before {before:%Y-%m-%d %H:%M} UTC"
+            self._trail.add(Deed(_ITSELF).entry("delete", "audit entries", detail))
+        self._trimmed_at = now
 
     def _tell(self, removed: list[Lot], limits: RetentionLimits) -> None:
         for reason in dict.fromkeys(lot.reason for lot in removed):

@@ -29,13 +29,13 @@ Gigabytes = Annotated[float | None, Query(gt=0, le=MOST_GIGABYTES)]
 @needs("admin", "delete")
 def erase_user(user_id: str, backend: TheBackend, visit: TheVisit, dry_run: DryRun = False) -> Response:
     """Their runs, their sessions, and the sub-agents and forks of those. An unknown user has no runs."""
-    return _told(visit, backend.eraser.erase_user(backend.redaction.forms_of(user_id), dry_run), dry_run)
+    return answer_erased(visit, backend.eraser.erase_user(backend.redaction.forms_of(user_id), dry_run), dry_run)
 
 
 @router.delete(SESSION_PATH, response_model=Erased)
 @needs("admin", "delete")
 def erase_session(session_id: str, backend: TheBackend, visit: TheVisit, dry_run: DryRun = False) -> Response:
-    return _told(visit, backend.eraser.erase_session(backend.redaction.forms_of(session_id), dry_run), dry_run)
+    return answer_erased(visit, backend.eraser.erase_session(backend.redaction.forms_of(session_id), dry_run), dry_run)
 
 
 @router.get("/purge", response_model=PurgeState)
@@ -64,6 +64,6 @@ def preview_retention(
     return answer(backend.retention.preview(RetentionLimits(retention_days, retention_no_agent_days, retention_gb)))
 
 
-def _told(visit: Visit, erased: Erased, dry_run: bool) -> Response:
+def answer_erased(visit: Visit, erased: Erased, dry_run: bool) -> Response:
     visit.detail = f"{erased.runs:,} run{'s' * (erased.runs != 1)}{', only counted' if dry_run else ''}"
     return answer(erased)

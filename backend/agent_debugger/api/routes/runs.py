@@ -8,6 +8,7 @@ from fastapi import Depends, Response
 from agent_debugger.api.answers import answer, takes
 from agent_debugger.api.dependencies import Filters, Limit, Offset, TheBackend, TheVisit
 from agent_debugger.api.router import Router
+from agent_debugger.api.routes.erasure import DryRun, answer_erased
 from agent_debugger.api.uploads import small_json
 from agent_debugger.api.visits import needs
 from agent_debugger.debug import search
@@ -15,6 +16,7 @@ from agent_debugger.debug.context import context_of
 from agent_debugger.debug.request import request_of
 from agent_debugger.index.gist import cut
 from agent_debugger.model.context import Context, ModelRequest
+from agent_debugger.model.erasure import Erased
 from agent_debugger.model.json_values import as_text, dumps
 from agent_debugger.model.native import RunEdit
 from agent_debugger.model.runs import Facets, Order, Run, SortKey
@@ -79,10 +81,14 @@ def edit_run(run_id: str, body: Annotated[Any, Depends(small_json)], backend: Th
     return get_run(run.id, backend)
 
 
-@router.delete("/runs/{run_id}", status_code=204, response_class=Response)
+@router.delete("/runs/{run_id}", status_code=204, response_class=Response, responses={200: {"model": Erased}})
 @needs("admin", "delete")
-def delete_run(run_id: str, backend: TheBackend) -> None:
+def delete_run(run_id: str, backend: TheBackend, visit: TheVisit, dry_run: DryRun = False) -> Response:
+    """With its forks. With `dry_run` it answers 200, with how many runs that makes."""
+    if dry_run:
+        return answer_erased(visit, backend.eraser.erase_runs([backend.recordings.run(run_id).id], dry_run), dry_run)
     backend.delete_run(run_id)
+    return Response(status_code=204)
 
 
 @router.get("/runs/{run_id}/steps", response_model=StepPage)
