@@ -36,7 +36,7 @@ def server_token(token: str | None, url: str) -> str | None:
     if token:
         return token.strip()
     is_only_from_otel = not _named_url(None) and _otlp_url() is not None and url == server_url(None)
-    own = variable("AGENT_ADMIN_TOKEN") or variable("AGENT_INGEST_TOKEN")
+    own = _named_token() or variable("AGENT_ADMIN_TOKEN") or variable("AGENT_INGEST_TOKEN")
     if own and (is_loopback(url) or not is_only_from_otel):
         return own
     scheme, _, bearer = _otlp_headers(url).get("authorization", "").partition(" ")
@@ -54,7 +54,7 @@ def destination(endpoint: str | None, token: str | None) -> Destination:
     if parts.username:
         login = unquote(f"{parts.username}:{parts.password or ''}")
         headers["authorization"] = f"Basic {b64encode(login.encode()).decode()}"
-    token = (token or "").strip() or variable("AGENT_INGEST_TOKEN") or variable("AGENT_ADMIN_TOKEN")
+    token = (token or "").strip() or variable("AGENT_INGEST_TOKEN") or variable("AGENT_ADMIN_TOKEN") or _named_token()
     if not all(text.isascii() and text.isprintable() for text in [token or "", *headers, *headers.values()]):
         raise ValueError("The token and OTEL_EXPORTER_OTLP_HEADERS may hold only printable ASCII.")
     return Destination(url, bool(named or not from_otel), token, tuple(headers.items()))
@@ -87,6 +87,12 @@ def address(url: str) -> tuple[str, int]:
     parts = urlsplit(url)
     host = "localhost" if parts.hostname in ("127.0.0.1", "::1") else parts.hostname or ""
     return host, parts.port or (443 if parts.scheme == "https" else 80)
+
+
+def _named_token() -> str | None:
+    """Other programs use this variable too, so only a token of ours counts."""
+    token = variable("AGENT_TOKEN")
+    return token if token and token.startswith("adb_") else None
 
 
 def _named_url(endpoint: str | None) -> str | None:

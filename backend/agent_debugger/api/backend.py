@@ -83,7 +83,7 @@ class Backend:
             journal, self._writer, NativeLimits(config.max_step_size, config.max_steps_per_run)
         )
         self.anonymiser = Anonymiser(self.store, self.redaction, lambda: self.preferences.prices, config.data_dir)
-        self.tally = Tally()
+        self.tally = Tally(self.redaction.text)
         self.timelines = Timelines(self.recordings)
         self.replays = Sessions(self.timelines)
         self._start_erasure()

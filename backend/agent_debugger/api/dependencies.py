@@ -136,3 +136,5 @@ async def _anonymise(
 
 
 Anonymise = Annotated[bool, Depends(_anonymise)]
+# The header that tells a client that its wish was understood.
+ANONYMISED = {"Anonymised": "true"}

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import product
@@ -22,7 +23,8 @@ _MOST_LOGGED_A_MINUTE = 20
 
 
 class Tally:
-    def __init__(self) -> None:
+    def __init__(self, redact: Callable[[str], str] = str) -> None:
+        self._redact = redact
         self.since = datetime.now(UTC)
         self._received = {transport: Received(transport) for transport in get_args(Transport)}
         self._losses: LRUCache[tuple[Transport, str], Loss] = LRUCache(_MOST_LOSSES)
@@ -69,7 +71,7 @@ class Tally:
             return list(self._refused.items()), list(self._rejected.items())
 
     def _count(self, transport: Transport, kind: Literal["refused", "dropped"], reason: str, items: int | None) -> None:
-        now, reason = datetime.now(UTC), printable(without_secrets(reason))
+        now, reason = datetime.now(UTC), self._fit_to_show(reason)
         with self._lock:
             loss = self._losses.setdefault((transport, reason), Loss(transport, kind, reason, 0, None, now))
             loss.requests, loss.last_at = loss.requests + 1, now
@@ -82,7 +84,10 @@ class Tally:
             if reason in self._logged or len(self._logged) >= _MOST_LOGGED_A_MINUTE:
                 return
             self._logged[reason] = True
-        log.warning("Refused data sent to %s. %s", "gRPC" if transport == "grpc" else "HTTP", printable(reason))
+        log.warning("Refused data sent to %s. %s", "gRPC" if transport == "grpc" else "HTTP", self._fit_to_show(reason))
+
+    def _fit_to_show(self, reason: str) -> str:
+        return printable(self._redact(without_secrets(reason)))
 
 
 def printable(text: str) -> str:

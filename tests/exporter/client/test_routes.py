@@ -139,6 +139,24 @@ def test_the_address_and_token_come_from_the_environment(connect, server, monkey
     assert list(connect().runs(agent="nobody")) == []
 
 
+def test_a_named_token_reads_an_anonymised_export_and_is_audited(client, connect, server, monkeypatch, word):
+    made, run_id = client.create_token(word, "viewer"), server.record(events(1), user_id=f"user-{word}")
+    monkeypatch.setenv("AGENT_TOKEN", made["token"])
+    assert word.encode() not in connect(server.url).export_run(run_id, anonymise=True)
+    assert [(each["action"], each["target"]) for each in client.audit(actor=word)] == [("export", f"run {run_id}")]
+    client.revoke_token(made["id"])
+    assert made["id"] not in [each["id"] for each in client.tokens()]
+
+
+def test_a_user_and_a_session_are_erased(client, server, word):
+    server.record(events(1), user_id=f"a/{word}")
+    server.record(events(1), session_id=word)
+    assert [client.erase_user(f"a/{word}", dry_run=dry_run)["runs"] for dry_run in (True, False, False)] == [1, 1, 0]
+    assert client.erase_session(word)["runs"] == 1
+    client.start_purge()
+    eventually(lambda: not client.purge_state()["pending"])
+
+
 def test_both_clients_show_a_route_as_it_was_written():
     assert list(inspect.signature(Client.diff).parameters) == ["self", "a", "b"]
     assert Client.diff.__doc__ == AsyncClient.diff.__doc__ == "Where run `b` left the path of run `a`."

@@ -8,7 +8,7 @@ from fastapi import Depends, Query, Response
 from fastapi.responses import StreamingResponse
 
 from agent_debugger.api.backend import Backend
-from agent_debugger.api.dependencies import Anonymise, Filters, TheBackend, TheVisit
+from agent_debugger.api.dependencies import ANONYMISED, Anonymise, Filters, TheBackend, TheVisit
 from agent_debugger.api.router import Router
 from agent_debugger.api.timelines import TheTimeline, on_timelines
 from agent_debugger.api.visits import Visit, needs
@@ -71,4 +71,5 @@ def _download(backend: Backend, visit: Visit, selection: Selection, form: _Form)
     disposition = f'attachment; filename="{in_ascii}"'
     if in_ascii != made.file_name:
         disposition += f"; filename*=UTF-8''{quote(made.file_name)}"
-    return StreamingResponse(made.content, media_type=made.media_type, headers={"Content-Disposition": disposition})
+    headers = {"Content-Disposition": disposition} | (ANONYMISED if form.anonymise else {})
+    return StreamingResponse(made.content, media_type=made.media_type, headers=headers)

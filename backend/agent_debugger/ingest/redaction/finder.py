@@ -11,6 +11,8 @@ from agent_debugger.ingest.redaction.escapes import views_of, way_back
 from agent_debugger.ingest.redaction.rules import Field, Pattern, Rules, Sighting
 
 MAX_MATCHES = 200_000
+# Only the end of a field's name says what it holds.
+LONGEST_NAME = 80
 # The kind of the rest of a text in which a pattern had to give up.
 UNCHECKED = "unchecked"
 # The first digit is a letter, so that `[phone:491701234567]` is not taken for one.
@@ -19,7 +21,6 @@ PLACEHOLDER = re.compile(rb"\[[a-z_][a-z\d_]{0,31}:[a-f][a-f\d]{11}\]")
 _ANCHOR = re.compile(r"(?<![\[\\])[$^]|\\\\[$^]|\\[Az]")
 _WORD = re.compile(rb"\W*\w+")
 _AROUND = 12
-_LONGEST_NAME = 80
 _SHORT_MATCH = 64
 # One search is linear, but a pattern such as `a+b|a` can make each of many searches read to the end of the text.
 _SPARE_SECONDS, _SECONDS_PER_BYTE, _SECONDS_PER_MATCH = 0.2, 2e-6, 5e-5
@@ -55,7 +56,7 @@ class Finder:
         return self._is_anchored or any(self._all.Match(view.text) for view in views_of(text))
 
     def fields_named(self, name: bytes) -> list[Field]:
-        return [field for field, names in self._fields if names.search(name[-_LONGEST_NAME:])]
+        return [field for field, names in self._fields if names.search(name[-LONGEST_NAME:])]
 
     def find(self, text: bytes) -> list[Find]:
         """In order, and apart. A backslash may be an escape or not, so the user's patterns see it both ways."""

@@ -4,10 +4,11 @@ import hmac
 import json
 import re
 from collections.abc import Callable
+from functools import cache
 
 from agent_debugger.ingest.redaction.detectors.digits import digits_of
 from agent_debugger.ingest.redaction.escapes import MAX_LAYERS, views_of
-from agent_debugger.ingest.redaction.finder import PLACEHOLDER, Finder
+from agent_debugger.ingest.redaction.finder import LONGEST_NAME, PLACEHOLDER, Finder
 
 _OPENS_JSON = re.compile(rb'\s*[\[{"]')
 _TOKEN = re.compile(rb'(?P<text>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*+:)?|(?P<number>-?\d[\d.eE+-]*+)|[{}\]]', re.DOTALL)
@@ -28,6 +29,8 @@ class Redactor:
     def __init__(self, finder: Finder, key: bytes) -> None:
         self._finder, self._key = finder, key
         self._done: dict[tuple[bytes, bytes], bytes] = {}
+        self._tokens: dict[tuple[bytes, bytes], tuple[bytes, bytes]] = {}
+        self._fields_named = cache(finder.fields_named)
         # The kind of each value that was replaced.
         self.found: dict[bytes, str] = {}
 
@@ -55,7 +58,7 @@ class Redactor:
             return None
         if _OWN_ID.fullmatch(text) and _LINK.search(name):
             return text
-        for field in self._finder.fields_named(name):
+        for field in self._fields_named(name):
             value = _SCHEME.sub(b"", text, count=1)
             if field.accepts(value) and not PLACEHOLDER.fullmatch(value):
                 return text.removesuffix(value) + self._placeholder(field.kind, value)
@@ -83,24 +86,25 @@ class Redactor:
         name = b""
 
         def replaced(token: re.Match[bytes]) -> bytes:
-            """A name holds for the value after it, and for each item if that is a list."""
             nonlocal name
-            if token["number"]:
-                redacted = self.number(token["number"], name)
-                return b'"%s"' % redacted if redacted else token[0]
-            if not (literal := token["text"]):
-                name = b""
-                return token[0]
-            value = _value_of(literal)
-            redacted = self.raw(value, b"" if token["colon"] else name, depth)
-            if token["colon"]:
-                name = value
-            if redacted == value:
-                return token[0]
-            written = json.dumps(_decoded(redacted), ensure_ascii=literal.isascii())
-            return written.encode(errors="backslashreplace") + (token["colon"] or b"")
+            if (done := self._tokens.get((name, token[0]))) is None:
+                done = self._tokens[name, token[0]] = self._token(token, name, depth)
+            written, name = done
+            return written
 
         return _TOKEN.sub(replaced, text)
+
+    def _token(self, token: re.Match[bytes], name: bytes, depth: int) -> tuple[bytes, bytes]:
+        """Also gives the name for the next. One holds for the value after it, and for each item if that is a list."""
+        if token["number"]:
+            redacted = self.number(token["number"], name)
+            return b'"%s"' % redacted if redacted else token[0], name
+        if not (literal := token["text"]):
+            return token[0], b""
+        value, colon = _value_of(literal), token["colon"] or b""
+        if (redacted := self.raw(value, b"" if colon else name, depth)) != value:
+            literal = json.dumps(_decoded(redacted), ensure_ascii=literal.isascii()).encode(errors="backslashreplace")
+        return literal + colon, value[-LONGEST_NAME:] if colon else name
 
     def _placeholder(self, kind: str, written: bytes) -> bytes:
         value = views_of(written)[-1].text

@@ -11,6 +11,7 @@ from agent_debugger_exporter._client.routes.review import ReviewRoutes
 from agent_debugger_exporter._client.routes.rules import RuleRoutes
 from agent_debugger_exporter._client.routes.runs import RunRoutes
 from agent_debugger_exporter._client.routes.stand_in import StandInRoutes
+from agent_debugger_exporter._client.routes.team import TeamRoutes
 from agent_debugger_exporter._client.routes.understanding import UnderstandingRoutes
 
 
@@ -27,5 +28,6 @@ class Routes(
     StandInRoutes,
     InsightRoutes,
     RuleRoutes,
+    TeamRoutes,
 ):
     pass

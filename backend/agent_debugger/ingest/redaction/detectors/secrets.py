@@ -78,7 +78,7 @@ RULES = Rules(
         Pattern("secret", r"\b(?:A[KS]IA[A-Z\d]{16}|dapi[a-f\d]{32})\b|\bSG\.[\w-]{16,}\.[\w-]{16,}"),
         Pattern("secret", r"\beyJ[\w-]{8,}\.[\w-]{3,}\.[\w-]*"),
         # One that was cut off has no end.
-        Pattern("secret", rf"-----BEGIN {_PEM}(?:[\w\s+/=:,.-]*?-----END {_PEM}|(?:\s*[\w+/=]{{16,}})+)"),
+        Pattern("secret", rf"-----BEGIN {_PEM}(?:(?:[\w\s+/=:,.]|-\w)*-----END {_PEM}|(?:\s*[\w+/=]{{16,}})+)"),
         Pattern("secret", r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{20,})"),
         Pattern("secret", r"""://[^\s:/@"']*:(?P<secret>[^\s/"']+)@""", lambda seen: _is_password(seen.value)),
         Pattern("secret", r"(?i)\bbearer +(?P<secret>[\w.~+/-]*[\w=]=*)", lambda seen: _is_key(seen.value)),
