@@ -15,7 +15,7 @@ expect.set_options(timeout=15_000)
 
 
 # Not for the whole session: while Playwright runs, no other test in the process can start an event loop.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     executable = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
     with sync_playwright() as playwright:

@@ -15,7 +15,9 @@ ROOT = Path(__file__).parents[2]
 
 def run(*command, cwd, **variables):
     """Gives what the command printed."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "PYTHON"))} | variables
+    env = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "PYTHON"))}
+    # The lock file names every version, so what npm has cached cannot be out of date.
+    env |= {"npm_config_prefer_offline": "true", **variables}
     result = subprocess.run(command, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=600)
     printed = result.stdout.decode(errors="replace")
     assert result.returncode == 0, printed[-5000:]
