@@ -32,7 +32,7 @@ class Restored:
 
 def restore(config: Config, file: BufferedReader, key_file: Path | None, replace: bool) -> Restored:
     """Raises Invalid for what is wrong with the file, and otherwise CannotStart."""
-    directory, given_key = config.data_dir, key_file and _given_key(config, key_file)
+    directory, given_key = config.data_dir, _given_key(config, key_file) if key_file else None
     with unpacked(file) as (manifest, content), held(directory):
         if manifest.engine != ENGINE:
             raise Invalid(f"It is of the store {manifest.engine[:40]!a}, which this version lacks. Upgrade.")

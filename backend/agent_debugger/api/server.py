@@ -59,8 +59,10 @@ def _listening(
     config: Config, identity: Identity | None, on_ready: OnReady, forget_secrets: bool = False
 ) -> Iterator[tuple["_HttpServer", list[socket.socket]]]:
     with closing(Backend(config, forget_secrets)) as backend:
-        tls = identity and identity.context(config.data_dir)
-        grpc_tls = identity and grpc.ssl_server_credentials([(identity.key_pem(), as_pem(identity.chain).encode())])
+        tls = grpc_tls = None
+        if identity:
+            tls = identity.context(config.data_dir)
+            grpc_tls = grpc.ssl_server_credentials([(identity.key_pem(), as_pem(identity.chain).encode())])
         grpc_server = create_grpc_server(backend)
         ports, sockets = listen(config, grpc_server, grpc_tls)
         http_server = _HttpServer(backend, ports, on_ready, tls)

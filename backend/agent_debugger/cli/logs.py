@@ -1,4 +1,4 @@
-"""The process's log. Every line passes one formatter, which takes the secrets out: tracebacks and libraries' lines too."""
+"""The process's log. One formatter takes the secrets out of every line, a traceback's or a library's too."""
 
 import logging
 import sys

@@ -34,7 +34,9 @@ def run_server(
 
     def announce(backend: "Backend", ports: "Ports") -> None:
         backend.gate.save_generated_token()
-        leave_address(config, url_of(config, ports.dashboard or ports.api), identity and as_pem(identity.chain[:1]))
+        leave_address(
+            config, url_of(config, ports.dashboard or ports.api), as_pem(identity.chain[:1]) if identity else None
+        )
         print(_welcome(backend, ports, identity), flush=True)
         if identity and identity.date_problem:
             log.warning("%s Replace it, and start the server again.", identity.date_problem)
@@ -47,7 +49,7 @@ def run_server(
 
 def _welcome(backend: "Backend", ports: "Ports", identity: "Identity | None") -> str:
     config, gate = backend.config, backend.gate
-    host = identity and _certified_host(config, identity.names)
+    host = _certified_host(config, identity.names) if identity else None
     lines = {
         "Dashboard": url_of(config, ports.dashboard or ports.api, host),
         "API": url_of(config, ports.api or ports.dashboard, host),

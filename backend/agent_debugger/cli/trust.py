@@ -71,6 +71,6 @@ def why_unreachable(url: str, error: BaseException) -> str:
 
 
 def tls_failure(error: BaseException | None) -> ssl.SSLError | None:
-    while error and not isinstance(error, ssl.SSLError):
-        error = error.__cause__ or error.__context__
-    return error
+    if error is None or isinstance(error, ssl.SSLError):
+        return error
+    return tls_failure(error.__cause__ or error.__context__)

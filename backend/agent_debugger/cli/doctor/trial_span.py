@@ -60,7 +60,8 @@ def over_grpc(url: str, port: int, config: Config) -> Send:
     def send(request: bytes) -> None:
         try:
             with _channel(target, url, config) as channel:
-                channel.unary_unary(_EXPORT)(request, timeout=_PATIENCE_SECONDS, metadata=metadata)
+                export: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(_EXPORT)
+                export(request, timeout=_PATIENCE_SECONDS, metadata=metadata)
         except grpc.RpcError as error:
             raise CannotStart(
                 f"gRPC at {target} failed: {str(error.details()).rstrip('.'):.200}. "

@@ -31,7 +31,7 @@ def run_restore(flags: Flags, file: str, key_file: Path | None, replace: bool) -
 
 def _opened(file: str) -> BufferedReader:
     try:
-        return open(sys.stdin.fileno() if file == "-" else Path(file).expanduser(), "rb")
+        return open(sys.stdin.fileno(), "rb", closefd=False) if file == "-" else Path(file).expanduser().open("rb")
     except OSError as error:
         raise CannotStart(f"Cannot read {file}: {error.strerror}.") from error
 
