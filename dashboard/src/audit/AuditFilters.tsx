@@ -33,13 +33,13 @@ export function AuditFilters({ isFiltered }: { isFiltered: boolean }) {
       <TextFilter
         ref={text}
         aria-label="Filter by text"
-        placeholder="A run, a session, any text"
+        placeholder="Filter by text"
         value={q}
         onSettle={(q) => setParams({ q, within: null, cursor: null })}
       />
       <TextFilter
         aria-label="Who"
-        placeholder="A token's exact name"
+        placeholder="Exact name"
         value={actor}
         onSettle={(actor) => setParams({ actor, cursor: null })}
       />

@@ -1,8 +1,11 @@
 import { Link } from "wouter";
 import type { AuditEntry } from "../api/types";
-import { moment } from "../ui/format";
+import { LongText } from "../payload/LongText";
+import { moment, shortId } from "../ui/format";
 import { setParams } from "../ui/useParams";
 import { ACTIONS, targetLink, wasRefused } from "./entries";
+
+const DETAIL_AT_FIRST = 100;
 
 export function AuditTable({ entries }: { entries: AuditEntry[] }) {
   return (
@@ -43,13 +46,17 @@ function Row({ entry }: { entry: AuditEntry }) {
       </td>
       <td className="what">
         {href ? (
-          <Link href={href} data-row>
-            <bdi>{target}</bdi>
+          <Link href={href} title={target} data-row>
+            <bdi>{target.replace(/(?<=^(run|fork) )[0-9a-f]{32}$/, shortId)}</bdi>
           </Link>
         ) : (
           <bdi>{target}</bdi>
         )}{" "}
-        {detail && <bdi className="muted">{detail}</bdi>}
+        {detail && (
+          <span className="muted">
+            <LongText text={detail} limit={DETAIL_AT_FIRST} />
+          </span>
+        )}
       </td>
       <td className="address muted clip" title={address ?? undefined}>
         {address}

@@ -8,9 +8,13 @@ const CAPTURE = "export OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_
 
 export function snippets(server: ServerInfo): Snippet[] {
   const needsToken = server.admin_token_required || server.ingest_token_required;
-  const address = (port: number | null) => (port === null ? location.origin : `http://${location.hostname}:${port}`);
+  const isHttps = location.protocol === "https:";
+  const at = (port: number | null) => `${isHttps || server.tls ? "https" : "http"}://${location.hostname}:${port}`;
+  // Behind a proxy that ends TLS, the server's own ports do not speak it.
+  const isProxied = isHttps && !server.tls;
+  const address = (port: number | null) => (port === null || isProxied ? location.origin : at(port));
   const http = otlp("OTLP over HTTP", "http/protobuf", address(server.otlp_http_port ?? server.api_port), needsToken);
-  const grpc = otlp("OTLP over gRPC", "grpc", address(server.otlp_grpc_port), needsToken);
+  const grpc = otlp("OTLP over gRPC", "grpc", at(server.otlp_grpc_port), needsToken);
   const api = address(server.api_port);
   return [http, ...(server.otlp_grpc_port === null ? [] : [grpc]), python(api, needsToken), native(api, needsToken)];
 }

@@ -5,6 +5,7 @@ import { cache } from "../api/cache";
 import { getWithPayloads, hasStatus, postWithPayloads, send } from "../api/client";
 import { LIVE_MS, stepPath } from "../api/queries";
 import type { Answer } from "../api/types";
+import { pauseInTyping } from "../api/typing";
 
 export type Fork = Answer<"Fork">;
 export type Arm = Answer<"Arm">;
@@ -16,7 +17,6 @@ export type Comparison = Answer<"Comparison">;
 export type Fields = Record<string, unknown>;
 
 const RUNNING_MS = 400;
-const TYPING_MS = 250;
 
 export const forkPath = (id: string) => `/api/forks/${encodeURIComponent(id)}`;
 
@@ -57,8 +57,7 @@ export function useEstimate(path: string, request: Fields | null) {
   return useQuery({
     queryKey: ["fork estimate", path, JSON.stringify(request)],
     queryFn: async ({ signal }) => {
-      // A request that is typed over is aborted before it is sent.
-      await new Promise((resolve) => setTimeout(resolve, TYPING_MS));
+      await pauseInTyping(signal);
       return postWithPayloads<Preview>(`${path}/estimate`, request ?? {}, signal);
     },
     enabled: request !== null,

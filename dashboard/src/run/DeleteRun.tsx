@@ -1,9 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { useLocation } from "wouter";
-import { cache } from "../api/cache";
 import { send } from "../api/client";
 import { runPath } from "../api/queries";
 import type { Run } from "../api/types";
+import { Aftermath } from "../erasure/Aftermath";
+import { forgetWhatWasRead } from "../erasure/queries";
 import { Refusal } from "../ui/Callout";
 import { Confirm } from "../ui/Confirm";
 import { plural, runTitle, shortId } from "../ui/format";
@@ -13,7 +14,7 @@ export function DeleteRun({ run, onClose }: { run: Run; onClose: () => void }) {
   const deletion = useMutation({
     mutationFn: () => send("DELETE", runPath(run.id)),
     onSuccess: () => {
-      for (const queryKey of [["runs"], ["search"], ["run", run.id]]) cache.removeQueries({ queryKey });
+      forgetWhatWasRead();
       navigate("/", { replace: true });
     },
   });
@@ -23,6 +24,7 @@ export function DeleteRun({ run, onClose }: { run: Run; onClose: () => void }) {
         Run <code>{shortId(run.id)}</code> of {runTitle(run)} and its {plural(run.step_count, "step")} will be removed
         from the record. Any forks of it go too, with their runs. This cannot be undone.
       </p>
+      <Aftermath />
       <Refusal error={deletion.error} />
     </Confirm>
   );

@@ -2,6 +2,7 @@ import "../share/export.css";
 import { useState } from "react";
 import { type Params, withParams } from "../api/client";
 import { withSince } from "../api/timeRange";
+import { Anonymise } from "../share/Anonymise";
 import { Dialog } from "../ui/Dialog";
 import { IconButton } from "../ui/IconButton";
 import { useKeys } from "../ui/useKeys";
@@ -14,6 +15,8 @@ const TABLES = [
 
 export function ParquetButton({ filters }: { filters: Params }) {
   const [isOpen, setOpen] = useState(false);
+  const [isAnonymous, setAnonymous] = useState(false);
+  const anonymise = isAnonymous ? "true" : null;
   useKeys({ s: () => setOpen(true) });
   return (
     <>
@@ -21,10 +24,14 @@ export function ParquetButton({ filters }: { filters: Params }) {
       {isOpen && (
         <Dialog title="Download as Parquet" onClose={() => setOpen(false)}>
           <p className="muted">Every run that meets the filters, for your own SQL or data frames.</p>
+          <Anonymise isOn={isAnonymous} onChange={setAnonymous} />
           <ul className="export-formats">
             {TABLES.map(([table, label, holds]) => (
               <li key={table}>
-                <a href={withParams("/api/parquet", { ...withSince(forApi(filtersIn(filters))), table })} download>
+                <a
+                  href={withParams("/api/parquet", { ...withSince(forApi(filtersIn(filters))), table, anonymise })}
+                  download
+                >
                   <strong>{label}</strong>
                   <span className="muted mono">.parquet</span>
                   <span className="muted">{holds}</span>

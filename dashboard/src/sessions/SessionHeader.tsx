@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Link } from "wouter";
 import type { Timeline } from "../api/timeline";
 import { WhoLooked } from "../audit/WhoLooked";
+import { EraseSession } from "../erasure/EraseSession";
 import { ReviewButtons } from "../review/ReviewButtons";
 import { Levels } from "../run/Levels";
 import { StoryLine } from "../run/StoryLine";
@@ -44,6 +45,7 @@ export function SessionHeader({ session, timeline, staleBecause }: Props) {
         {timeline && <ReviewButtons timeline={timeline} />}
         {timeline && <ExportButton timeline={timeline} />}
         {timeline && <WhoLooked timeline={timeline} />}
+        <EraseSession id={id} />
       </div>
       <dl className="story">
         <StoryLine label="First request" text={session.request} />

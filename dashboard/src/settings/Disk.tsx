@@ -32,7 +32,7 @@ export function Disk({ disk }: { disk: IngestHealth["disk"] }) {
         <p className="muted">
           <Link href={runsLink({ all: "true" })}>{plural(disk.no_agent_runs, "trace")} with no agent</Link>:{" "}
           {percent.format(disk.no_agent_bytes / disk.record_bytes)} of what was recorded. To save that room, filter them
-          out in the sender or its collector.
+          out in the sender or its collector, or give them a shorter retention.
         </p>
       )}
     </div>

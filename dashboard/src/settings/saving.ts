@@ -5,11 +5,12 @@ import type { IndexState, SettingsView } from "../api/types";
 
 /** Null clears a setting; one that is left out stays as it is. */
 export type SettingChanges = Partial<Record<TextSetting, string | null>>;
-export type TextSetting = Exclude<keyof SettingsView, "prices">;
+export type TextSetting = "ingest_token" | `model_${"url" | "name" | "key"}` | `tool_webhook_${"url" | "key"}`;
+type Changes = SettingChanges | Partial<Omit<SettingsView, TextSetting>>;
 
 export function useSaveSettings() {
   return useMutation({
-    mutationFn: (changes: SettingChanges | Pick<SettingsView, "prices">) => send("PATCH", "/api/settings", changes),
+    mutationFn: (changes: Changes) => send("PATCH", "/api/settings", changes),
     onSuccess: refresh,
   });
 }

@@ -3,11 +3,15 @@
 import type { ComponentType } from "react";
 import type { SettingsView } from "../api/types";
 import { Connect } from "../connect/Connect";
+import { Backup } from "./Backup";
+import { Erasure } from "./Erasure";
 import { Health } from "./Health";
 import { IngestToken } from "./IngestToken";
 import { ModelForm } from "./ModelForm";
 import { Prices } from "./Prices";
 import { Reindex } from "./Reindex";
+import { Redaction } from "./redaction/Redaction";
+import { Retention } from "./retention/Retention";
 import { NewToken } from "./tokens/NewToken";
 import { Tokens } from "./tokens/Tokens";
 import { WebhookForm } from "./WebhookForm";
@@ -27,6 +31,12 @@ export const GROUPS: Record<string, Section[]> = {
   Team: [
     { id: "tokens", name: "Tokens", Panel: Tokens },
     { id: "new-token", name: "New token", Panel: NewToken },
+  ],
+  Data: [
+    { id: "redaction", name: "Redaction", Panel: Redaction },
+    { id: "retention", name: "Retention", Panel: Retention },
+    { id: "erasure", name: "Erasure", Panel: Erasure },
+    { id: "backup", name: "Backup", Panel: Backup },
   ],
 };
 

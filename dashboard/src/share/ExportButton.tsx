@@ -5,6 +5,7 @@ import { type Timeline, timelinePath } from "../api/timeline";
 import type { Run } from "../api/types";
 import { Dialog } from "../ui/Dialog";
 import { useKeys } from "../ui/useKeys";
+import { Anonymise } from "./Anonymise";
 import { IS_RECORDING } from "./recording";
 
 type Props = { timeline: Timeline } | { pair: [Run, Run] };
@@ -36,17 +37,20 @@ function Exporter(props: Props) {
 
 function ExportDialog({ subject, onClose }: { subject: Props; onClose: () => void }) {
   const [name, setName] = useState("");
+  const [isAnonymous, setAnonymous] = useState(false);
+  const options = { name, anonymise: isAnonymous ? "true" : null };
   const runs = "pair" in subject ? subject.pair : subject.timeline.runs;
   const addressOf = (format: string) =>
     "pair" in subject
-      ? withParams("/api/diff/export", { a: subject.pair[0].id, b: subject.pair[1].id, format, name })
-      : timelinePath(subject.timeline, "/export", { format, name });
+      ? withParams("/api/diff/export", { a: subject.pair[0].id, b: subject.pair[1].id, format, ...options })
+      : timelinePath(subject.timeline, "/export", { format, ...options });
   return (
     <Dialog title={`Export ${"pair" in subject ? "both runs" : `this ${subject.timeline.kind}`}`} onClose={onClose}>
       <label className="field">
         Title and file name (optional)
         <input type="text" value={name} maxLength={200} onChange={(event) => setName(event.target.value)} />
       </label>
+      <Anonymise isOn={isAnonymous} onChange={setAnonymous} />
       <ul className="export-formats">
         {FORMATS.map(([format, label, ending, holds]) => (
           <li key={format}>
@@ -59,7 +63,8 @@ function ExportDialog({ subject, onClose }: { subject: Props; onClose: () => voi
         ))}
       </ul>
       <p className="muted">
-        An export holds the prompts, tool results and notes as they were recorded, with any secrets in them.
+        An export holds the prompts, tool results and notes
+        {isAnonymous ? ". Read it before you share it." : " as they were recorded, with any secrets in them."}
         {runs.some((run) => run.status === "running") && " It ends with the steps that have arrived so far."}
       </p>
     </Dialog>

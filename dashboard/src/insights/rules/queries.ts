@@ -2,11 +2,10 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { cache } from "../../api/cache";
 import { get, send } from "../../api/client";
 import type { Answer } from "../../api/types";
+import { pauseInTyping } from "../../api/typing";
 import { useFilters } from "../address";
 import { countedPath } from "../queries";
 import type { Rule } from "./rule";
-
-const TYPING_MS = 250;
 
 /** How the page's runs would fare under a rule that is not saved. */
 export function usePreview(rule: Rule, enabled: boolean) {
@@ -14,8 +13,7 @@ export function usePreview(rule: Rule, enabled: boolean) {
   return useQuery({
     queryKey: ["rule preview", filters, rule],
     queryFn: async ({ signal }) => {
-      await new Promise((resolve) => setTimeout(resolve, TYPING_MS));
-      signal.throwIfAborted();
+      await pauseInTyping(signal);
       const report = await send<Answer<"CheckReport">>("POST", countedPath("check", filters), { rules: [rule] });
       return report.results[0];
     },

@@ -20,8 +20,8 @@ export function Tokens() {
     <section className="panel stack" aria-label="Tokens">
       <h2>Tokens</h2>
       <p className="muted">
-        Give each person and service their own. The <Link href={auditLink()}>audit trail</Link> names the token behind
-        everything that is viewed or changed.
+        Give each person and service their own. The <Link href={auditLink()}>audit trail</Link> tells what each token
+        did.
       </p>
       {isOpen && (
         <Callout tone="info">
