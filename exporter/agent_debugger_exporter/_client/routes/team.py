@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, TypedDict
 
-from agent_debugger_exporter._client.binding import route
+from agent_debugger_exporter._client.binding import listing, route
 from agent_debugger_exporter._client.listings import Pages
 from agent_debugger_exporter._client.requests import Json, Request, delete, get, known, path, post, read_json
 
@@ -25,7 +25,7 @@ class AuditFilters(TypedDict, total=False):
 
 
 class TeamRoutes:
-    @route
+    @listing
     def tokens(self) -> Pages:
         """Newest first, without their secrets."""
         return Pages(get("/api/tokens"), "tokens", page_size=1000)
@@ -40,7 +40,7 @@ class TeamRoutes:
         """Its sign-ins and open streams end with it."""
         return delete(path("/api/tokens/{}", token_id))
 
-    @route
+    @listing
     def audit(self, *, limit: int | None = None, **filters: Unpack[AuditFilters]) -> Pages:
         """Who did what, newest first. `q` is a part of an entry's target or detail."""
         return Pages(get("/api/audit", known(filters, AuditFilters)), "entries", page_size=1000, limit=limit)
