@@ -44,6 +44,8 @@ def refused(request: Request, refusal: Refusal) -> Response:
 def answer_errors_as_problems(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def _refusal(request: Request, refusal: Refusal) -> Response:
+        # One that came from a thread is in a cycle with its frames, whose bodies would wait for a rare collection.
+        refusal.__traceback__ = refusal.__context__ = None
         return refused(request, refusal)
 
     @app.exception_handler(RequestValidationError)

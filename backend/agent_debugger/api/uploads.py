@@ -1,7 +1,7 @@
 """Reads request bodies, within a size and a time for each and a budget for all together."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
 import anyio
@@ -60,10 +60,6 @@ class _Budget:
         )
 
 
-class _NeedsMoreRoom(Exception):
-    pass
-
-
 class Uploads:
     """Ingest has a budget and threads of its own, so that senders who wait never hold up readers."""
 
@@ -85,18 +81,18 @@ class Uploads:
         if before:
             await anyio.to_thread.run_sync(before, limiter=self._lanes[min(self._lanes)])
 
-        def work_within(size: int) -> Result:
+        def work_within(size: int) -> list[Result]:
+            """Empty if it does not fit."""
             try:
                 plain = decompress(body, encoding, size)
             except TooLarge:
-                raise _NeedsMoreRoom from None
-            return work(plain)
+                return []
+            return [work(plain)]
 
         # Only decompressing a body tells how large it is.
         for size, limiter in (self._import_lane if is_large else self._lanes).items():
-            if len(body) <= size:
-                with suppress(_NeedsMoreRoom):
-                    return await anyio.to_thread.run_sync(work_within, size, limiter=limiter)
+            if len(body) <= size and (done := await anyio.to_thread.run_sync(work_within, size, limiter=limiter)):
+                return done[0]
         raise too_large(MAX_REQUEST_BYTES)
 
 

@@ -48,6 +48,7 @@ async def import_upload(request: Request, backend: TheBackend, uploads: TheUploa
         return answer(await uploads.process(request, work, is_large=True))
     except TooManyObjects:
         raise
-    except TooLarge:
+    except TooLarge as refusal:
+        refusal.__traceback__ = None  # Frees what was unpacked.
         limits = f"{MAX_REQUEST_BYTES >> 20} MiB, or {MAX_UPLOAD_UNPACKED_BYTES >> 20} MiB once unpacked"
         raise TooLarge(f"An upload may have {limits}. Import larger files with `agent-debugger import FILE`.") from None

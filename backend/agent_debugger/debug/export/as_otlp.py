@@ -23,13 +23,15 @@ def otlp_of(store: Store, selection: Selection) -> Iterator[bytes]:
         yield f'{"{" if layout is TRACES else ""}"{key}":['.encode()
         chunks = (chunk for chunk in chunks_of(store.journal, selection) if chunk.signal == layout.signal)
         for position, group in enumerate(group for chunk in chunks for group in _groups(layout, chunk)):
-            yield (b"," if position else b"") + dumps(group)
+            yield b"," if position else b""
+            yield group
         yield b"],"
     head = head_of(store, selection) | {"annotations": selection.annotations(store)}
     yield dumps({OTLP_HEAD: head}).removeprefix(b"{") + b"\n"
 
 
-def _groups(layout: Layout, chunk: Chunk) -> list[dict[str, Any]]:
+def _groups(layout: Layout, chunk: Chunk) -> list[bytes]:
+    """As JSON, so that a slow download keeps only one copy waiting."""
     try:
         data = layout.message.FromString(zstandard.decompress(chunk.data))
     except (zstandard.ZstdError, DecodeError):
@@ -45,4 +47,4 @@ def _groups(layout: Layout, chunk: Chunk) -> list[dict[str, Any]]:
     data.DiscardUnknownFields()
     if data.ByteSize() != chunk.raw_size:
         groups[0][OTLP_MARK].data = chunk.data
-    return groups
+    return [dumps(group) for group in groups]

@@ -39,7 +39,7 @@ def export(timelines: Timelines, selection: Selection, format: ExportFormat, vie
         case "html" | "site":
             packed = page_of if format == "html" else site_of
             content = packed(selection.title, Viewer.built_in(viewer), Contents(timelines, selection).files())
-    return Export(file_name(selection.title, ENDINGS[format]), MEDIA_TYPES[format], _joined(content))
+    return Export(file_name(selection.title, ENDINGS[format]), MEDIA_TYPES[format], _evened(content))
 
 
 def file_name(title: str, ending: str) -> str:
@@ -50,12 +50,13 @@ def file_name(title: str, ending: str) -> str:
     return ("export-" if _WINDOWS_DEVICE.fullmatch(stem) else "") + stem + ending
 
 
-def _joined(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    """A server changes threads for each piece that it sends."""
+def _evened(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """A server changes threads for each piece that it sends, and holds copies of it until the client has read it."""
     waiting = bytearray()
     for piece in pieces:
-        waiting += piece
-        if len(waiting) >= _SENT_AT_ONCE:
-            yield bytes(waiting)
-            waiting.clear()
+        for start in range(0, len(piece), _SENT_AT_ONCE):
+            waiting += piece[start : start + _SENT_AT_ONCE]
+            if len(waiting) >= _SENT_AT_ONCE:
+                yield bytes(waiting)
+                waiting.clear()
     yield bytes(waiting)

@@ -11,7 +11,8 @@ from agent_debugger.model.json_values import MAX_DEPTH, BadJson, loads
 
 # Files that were joined may each have brought a byte order mark; \x1e starts a record of a JSON sequence.
 _GAP = re.compile("[\\s,\ufeff\x1e\x1a]*")
-_ARRAY = re.compile(r"\[\s*(?:[{\[\]]|$)")
+# Brackets that close an array, or open one that may hold objects.
+_BRACKETS = re.compile(r"(?:\]|\[(?=\s*(?:[{\[\]]|$))){1,1000}")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 # Reporting an error costs a pass over the text before it, so after many each object is cut out first.
 _CAREFUL_ERRORS = 200
@@ -35,8 +36,8 @@ def records(text: str) -> Iterator[Record]:
     line = 1
     while (at := _after_gap(text, at)) < len(text):
         line, counted = line + text.count("\n", counted, at), at
-        if text[at] == "]" or _ARRAY.match(text, at):
-            at, array = at + 1, array + 1
+        if brackets := _BRACKETS.match(text, at):
+            at, array = brackets.end(), array + 1
             continue
         try:
             end = _end_of_object(text, at, nearby=errors > _CAREFUL_ERRORS)
