@@ -20,10 +20,12 @@ USER 10001:10001
 WORKDIR /data
 VOLUME /data
 EXPOSE 4200 4201 4317 4318
-# http.client, unlike urllib, heeds no proxy variable.
+# http.client, unlike urllib, heeds no proxy variable. It sends no secret, so any certificate will do.
 HEALTHCHECK --interval=15s --timeout=5s --start-period=60s CMD ["python", "-c", "\
-import http.client, os, sys; \
-server = http.client.HTTPConnection('127.0.0.1', int(os.environ.get('AGENT_PORT') or 4200), timeout=4); \
+import http.client, os, ssl, sys; \
+tls = {'context': ssl._create_unverified_context()} if os.environ.get('AGENT_TLS_CERT') else {}; \
+connect = http.client.HTTPSConnection if tls else http.client.HTTPConnection; \
+server = connect('127.0.0.1', int(os.environ.get('AGENT_PORT') or 4200), timeout=4, **tls); \
 server.request('GET', '/health'); \
 sys.exit(server.getresponse().status != 200)"]
 ENTRYPOINT ["agent-debugger"]

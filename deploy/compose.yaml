@@ -11,6 +11,10 @@ services:
       AGENT_ADMIN_TOKEN: ${AGENT_ADMIN_TOKEN:-}
       AGENT_INGEST_TOKEN: ${AGENT_INGEST_TOKEN:-}
       AGENT_ENCRYPTION_KEY: ${AGENT_ENCRYPTION_KEY:-}
+      # For TLS, mount the two files and name them as the container sees them.
+      AGENT_TLS_CERT: ${AGENT_TLS_CERT:-}
+      AGENT_TLS_KEY: ${AGENT_TLS_KEY:-}
+      AGENT_TRUSTED_PROXIES: ${AGENT_TRUSTED_PROXIES:-}
     ports:
       - "127.0.0.1:4200:4200" # API
       - "127.0.0.1:4201:4201" # Dashboard

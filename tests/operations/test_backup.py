@@ -3,9 +3,11 @@
 import gzip
 import io
 import json
+import os
 import shutil
 import sqlite3
 import tarfile
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -18,6 +20,7 @@ from hypothesis import strategies as st
 
 from agent_debugger.access.backups import packed, unpacked
 from agent_debugger.model.errors import Invalid
+from agent_debugger.store.embedded.snapshots import take_snapshot
 from agent_debugger.store.protocols import Snapshot
 from tests.cli.terminal import files_in
 from tests.operations.outcomes import opened, refusal, said
@@ -96,6 +99,52 @@ def test_a_failed_backup_leaves_the_earlier_file(old, command, tmp_path, monkeyp
     assert files_in(tmp_path) == {Path("nightly.tar"): b"earlier"}
 
 
+def test_a_name_that_says_gzip_gets_it(old, command, tmp_path):
+    said(command("backup", "nightly.tar.gz", AGENT_DATA_DIR=old.data))
+    with tarfile.open(tmp_path / "nightly.tar.gz", "r:gz") as archive:
+        assert "record.sqlite" in archive.getnames()
+    assert "warning" not in said(command("restore", "nightly.tar.gz", "--key-file", old.data))
+
+
+def test_what_was_erased_is_in_no_later_backup_even_before_a_purge(server):
+    run_id = server.record([{"type": "event", "name": "step", "output": "quokka"}])
+    server.post("/api/annotations", {"run_id": run_id, "kind": "note", "text": "about a wombat"})
+    with closing(sqlite3.connect(server.data / "record.sqlite")) as record:
+        traces = [
+            b"wombat",
+            *(data for (data,) in record.execute("SELECT data FROM chunks WHERE run_id = ?", [run_id])),
+        ]
+    before = server.get("/api/backup")
+    server.call("DELETE", f"/api/runs/{run_id}")
+    after = server.get("/api/backup")
+    assert {(each[:60] in before, each[:60] in after) for each in traces} == {(True, False)}
+
+
+def test_copies_that_a_crash_left_are_removed(old, command, tmp_path, monkeypatch):
+    data, spare = tmp_path / "data", tmp_path / "spare"
+    shutil.copytree(old.data, data)
+    others = spare / ".snapshot-of-another-directory"
+    others.mkdir(parents=True)
+    monkeypatch.setattr(tempfile, "tempdir", str(spare))
+    for roomy in (data, spare):
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                shutil, "disk_usage", lambda path, roomy=roomy: SimpleNamespace(free=(Path(path) == roomy) << 40)
+            )
+            patch.setattr(shutil, "rmtree", lambda *_, **__: None)
+            take_snapshot(data).file.close()
+    assert len(list(tmp_path.glob("*/.snapshot-*/record.sqlite"))) == 2
+    with opened(data):
+        assert list(tmp_path.glob("*/.snapshot-*")) == [others]
+
+    abandoned, being_written = (tmp_path / f".agent-debugger-{name}.part" for name in ("0a", "1b"))
+    abandoned.touch()
+    being_written.touch()
+    os.utime(abandoned, (0, 0))
+    said(command("backup", "nightly.tar"))
+    assert list(tmp_path.glob("*.part")) == [being_written]
+
+
 @pytest.mark.parametrize("key", ["as a flag", "as a variable", "copied afterwards", "lost"])
 def test_runs_always_come_back_and_secrets_with_their_key(old, command, tmp_path, key):
     (tmp_path / "backup.tgz").write_bytes(gzip.compress(old.content))
@@ -103,6 +152,7 @@ def test_runs_always_come_back_and_secrets_with_their_key(old, command, tmp_path
     flags = ["--key-file", old.key] if key == "as a flag" else []
     shown = said(command("restore", "backup.tgz", *flags, AGENT_ENCRYPTION_KEY=in_variable))
     assert ("model_key" in shown) == (key in ("copied afterwards", "lost"))
+    assert ("new placeholders" in shown) == ("model_key" in shown)
     if key == "copied afterwards":
         shutil.copy(old.key, tmp_path / "data")
     with opened(tmp_path / "data", **({"encryption_key": in_variable} if in_variable else {})) as backend:
@@ -134,16 +184,21 @@ def test_a_directory_is_replaced_only_when_told_and_by_a_good_backup(old, comman
         (backup_of(b"no database" * 100), "damaged"),
         (backup_of(b""), "no record"),
         ((tmp_path / "newer.sqlite").read_bytes(), "SQLite"),
+        (old.content.decode("latin-1").encode("utf-16"), "PowerShell"),
+        (tarfile.TarInfo("./").tobuf() + old.content, "original file"),
         (b'{"runs": []}', "import"),
         (gzip.compress(b"a shopping list"), "not a backup"),
     ]:
         (tmp_path / "bad.tar").write_bytes(content)
         assert cause in refusal(command("restore", "bad.tar", "--replace"))
+    assert "is a folder" in refusal(command("restore", ".", "--replace"))
     wrong_key = tmp_path / "data" / "encryption.key"
     assert "not this backup's key" in refusal(command("restore", old.file, "--replace", "--key-file", wrong_key))
     assert files_in(tmp_path / "data") == before
 
+    (tmp_path / "data" / "runs.duckdb.new").write_text("left by a purge that was cut off")
     said(command("restore", old.file, "--replace"))
+    assert not list((tmp_path / "data").glob("runs.*"))
     assert (tmp_path / "data" / "notes.txt").exists()
     with opened(tmp_path / "data") as backend:
         assert backend.recordings.run(old.run_id)

@@ -48,6 +48,8 @@ def test_an_open_address_without_tls_is_a_warning():
     risky = Config(host="0.0.0.0", admin_token="short")
     assert [each.message.split()[0] for each in exposure(risky, has_tls=False)] == ["On", "AGENT_ADMIN_TOKEN"]
     assert not list(exposure(Config(host="0.0.0.0", trusted_proxies="10.0.0.0/8"), has_tls=False))
+    (behind_proxy,) = exposure(Config(trusted_proxies="127.0.0.1"), has_tls=False)
+    assert "Set AGENT_ADMIN_TOKEN" in behind_proxy.message
 
 
 def test_the_index_is_held_against_the_record_both_ways(debugger):
@@ -68,5 +70,6 @@ def test_the_index_is_held_against_the_record_both_ways(debugger):
 def test_a_named_token_keeps_its_role_with_no_server(command):
     sender = command("tokens", "create", "sender", "--role", "ingest").stdout.strip()
     assert "may only write runs" in refusal(command("runs", AGENT_TOKEN=sender))
+    assert "--expires-in-days" in refusal(command("tokens", "create", "x", "--role", "admin", "--expires-in-days", 0))
     said(command("tokens", "revoke", sender))
     assert "revoked" in refusal(command("runs", AGENT_TOKEN=sender))

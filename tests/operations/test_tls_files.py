@@ -56,6 +56,8 @@ def test_what_is_wrong_is_named(tmp_path):
         (CHAIN, key_as(Encoding.DER, password=b"pass"), "encrypted"),
         (CHAIN, key_as(key=ed25519.Ed25519PrivateKey.generate()), "Use RSA"),
         (CHAIN[:200], OWN.key_pem, "no whole certificate"),
+        (CHAIN.replace(b"CERTIFICATE", b"PKCS7"), OWN.key_pem, "openssl pkcs7"),
+        (CHAIN, CHAIN, "a certificate, not a key"),
         (CHAIN, b"", "no whole private key"),
     ]:
         with pytest.raises(CannotStart, match=cause):

@@ -25,6 +25,7 @@ MEDIA_TYPE = "application/x-tar"
 _MANIFEST = "agent-debugger-backup.json"
 _RECORD = "record.sqlite"
 _PIECE_BYTES = 1 << 20
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS
 _CUT_SHORT = "It is cut short. Copy or download it again."
 _DAMAGED = "It is damaged: its content does not match its checksum. Use another copy."
 _OTHER_FILES = {
@@ -32,6 +33,7 @@ _OTHER_FILES = {
     b"PK\x03\x04": "It is a zip file. Unpack it first.",
     b"\x28\xb5\x2f\xfd": "It is compressed with zstd. Unpack it first.",
     b"BZh": "It is compressed with bzip2. Unpack it first.",
+    b"\xff\xfe": "It was saved as text, as `>` does in PowerShell. Take it again, and name the file to `backup`.",
     b"{": "It is JSON, not a backup. `agent-debugger import` reads an export.",
 }
 
@@ -88,6 +90,13 @@ def packed(snapshot: Snapshot) -> Backup:
     return Backup(manifest, len(opening) + size + len(ending), content())
 
 
+def gzipped(content: Iterator[bytes]) -> Iterator[bytes]:
+    """At the fastest level, since the recordings in it are compressed already."""
+    compressor = zlib.compressobj(1, wbits=_GZIP_WINDOW)
+    yield from map(compressor.compress, content)
+    yield compressor.flush()
+
+
 @contextmanager
 def unpacked(file: BufferedReader) -> Iterator[tuple[Manifest, Iterator[bytes]]]:
     """Gives the snapshot's bytes, which raise Invalid at their end unless they are whole. It takes gzip and xz too."""
@@ -134,6 +143,8 @@ def _decompressed(file: BufferedReader) -> BufferedReader | gzip.GzipFile | lzma
 def _what_else(start: bytes) -> str:
     if _MANIFEST.encode().startswith(start):
         return _CUT_SHORT if start else "It is empty. Take the backup again."
+    if start[257:262] == b"ustar":
+        return "It is a tar file, but not a backup as `agent-debugger backup` wrote it. Give the original file."
     known = (words for magic, words in _OTHER_FILES.items() if start.startswith(magic))
     return next(known, "It is not a backup of agent-debugger. `agent-debugger backup FILE` makes one.")
 

@@ -21,6 +21,8 @@ KEY_PATTERN = re.compile("[0-9a-fA-F]{64}")
 # What an HTTP header can carry.
 TOKEN_PATTERN = re.compile(r"[!-~]+(?: [!-~]+)*")
 
+OPEN_BEHIND_PROXY = "With no admin token, whoever gets through the proxy is an admin. Set AGENT_ADMIN_TOKEN."
+
 
 def variable_of(field: str) -> str:
     return field.upper() if field.startswith("model_") else f"AGENT_{field.upper()}"
@@ -59,6 +61,11 @@ class Config(BaseModel):
     @property
     def is_on_loopback(self) -> bool:
         return is_loopback(self.host)
+
+    @property
+    def is_open_behind_proxy(self) -> bool:
+        """Off loopback, the server makes itself an admin token."""
+        return bool(self.trusted_proxies) and self.is_on_loopback and not self.admin_token
 
     @field_validator("*", mode="before")
     @classmethod

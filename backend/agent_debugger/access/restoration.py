@@ -50,6 +50,8 @@ def restore(config: Config, file: BufferedReader, key_file: Path | None, replace
 def _given_key(config: Config, key_file: Path) -> str:
     if config.encryption_key:
         raise CannotStart("AGENT_ENCRYPTION_KEY would win over --key-file. Give the key in only one of them.")
+    if key_file.is_dir():
+        key_file /= KEY_FILE
     if not (key := key_in(key_file)):
         raise CannotStart(f"{key_file} is missing, or does not hold 64 hex digits. Give the old server's {KEY_FILE}.")
     return key

@@ -28,6 +28,10 @@ _LONGEST_FILE = 4 << 20
 _BLOCK = re.compile("-----BEGIN ([A-Z0-9 ]{1,40})-----(.*?)-----END ", re.DOTALL)
 _CURVES = ("secp256r1", "secp384r1")
 _UNPACK = "For a .p12 or .pfx file, `openssl pkcs12 -in FILE -noenc -out both.pem` gives one that serves as both."
+_CONVERT = {
+    "PKCS7": "openssl pkcs7 -print_certs -in FILE -out cert.pem",
+    "TRUSTED CERTIFICATE": "openssl x509 -in FILE -out cert.pem",
+}
 
 
 @dataclass(frozen=True)
@@ -108,6 +112,8 @@ def certificates_in(path: Path, variable: str) -> list[x509.Certificate]:
         raise CannotStart(f"{path} ({variable}) holds a key, not a certificate. Are the two swapped?")
     if any(kind == "CERTIFICATE REQUEST" for kind, _ in blocks):
         raise CannotStart(f"{path} ({variable}) holds a request for a certificate. Give the one that was issued.")
+    if remedy := next((_CONVERT[kind] for kind, _ in blocks if kind in _CONVERT), None):
+        raise CannotStart(f"{path} ({variable}) is not a plain certificate. `{remedy}` gives one.")
     raise CannotStart(f"{path} ({variable}) holds no whole certificate, as PEM or DER. {_UNPACK}")
 
 
@@ -154,6 +160,8 @@ def _key_in(path: Path, variable: str) -> PrivateKey:
     except (ValueError, UnsupportedAlgorithm):
         if variable == "AGENT_TLS_CERT":
             raise CannotStart("AGENT_TLS_CERT is set, but AGENT_TLS_KEY is not. Set it to the key's file.") from None
+        if not body and any(kind == "CERTIFICATE" for kind, _ in _blocks(raw)):
+            raise CannotStart(f"{path} ({variable}) holds a certificate, not a key. Give the key's file.") from None
         raise CannotStart(f"{path} ({variable}) holds no whole private key, as PEM or DER. {_UNPACK}") from None
     if isinstance(key, rsa.RSAPrivateKey) or (
         isinstance(key, ec.EllipticCurvePrivateKey) and key.curve.name in _CURVES

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from agent_debugger import __version__
-from agent_debugger.access.config import Config, is_loopback, load_config
+from agent_debugger.access.config import OPEN_BEHIND_PROXY, Config, is_loopback, load_config
 from agent_debugger.cli.addresses import leave_address, url_of
 from agent_debugger.cli.logs import start_logging
 
@@ -40,6 +40,8 @@ def run_server(
         print(_welcome(backend, ports, identity), flush=True)
         if identity and identity.date_problem:
             log.warning("%s Replace it, and start the server again.", identity.date_problem)
+        if config.is_open_behind_proxy:
+            log.warning(OPEN_BEHIND_PROXY)
         if then:
             then(backend, ports)
 

@@ -26,7 +26,7 @@ app = typer.Typer()
 @taking(common)
 def backup(
     context: typer.Context,
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A file, a folder, or - for standard output.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A .tar, a .tar.gz, a folder, or - for a pipe.")],
 ) -> None:
     """Save all runs, annotations, settings and the audit trail, but not the encryption key. The server may run."""
     from agent_debugger.cli.operations.backup import run_backup

@@ -5,7 +5,7 @@ import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
-from agent_debugger.access.config import Config, variable_of
+from agent_debugger.access.config import OPEN_BEHIND_PROXY, Config, variable_of
 from agent_debugger.access.keys import KeyFile, known_keys
 from agent_debugger.access.tls import load_identity
 from agent_debugger.access.vault import AWAITS_KEY, fitting_key, needs_key, why_no_key_fits
@@ -52,8 +52,7 @@ def disk(config: Config) -> Findings:
     elif unwritable:
         yield Finding("disk", "failed", f"Cannot write to {unwritable[0]}. Run as its owner, or fix its permissions.")
     else:
-        used = sum(each.stat().st_size for each in directory.glob(RECORD))
-        yield space(shutil.disk_usage(nearest).free, used, str(directory))
+        yield space(shutil.disk_usage(nearest).free, _bytes_of_record(config), str(directory))
     if _is_shared(directory / RECORD) and _is_shared(directory):
         yield Finding("disk", "warning", f"Other users can read the recordings. Run: chmod 700 {directory}")
 
@@ -73,7 +72,7 @@ def record(config: Config) -> Findings:
         remedy = "Keep a copy of it, then run `agent-debugger restore FILE --replace`."
         yield Finding("record", "failed", f"{path} is damaged ({damage}). {remedy}")
     else:
-        yield Finding("record", "ok", f"{path} is sound ({size(path.stat().st_size)}).")
+        yield Finding("record", "ok", f"{path} is sound ({size(_bytes_of_record(config))}).")
 
 
 def key(config: Config, is_served: bool) -> Findings:
@@ -118,8 +117,10 @@ def certificate(config: Config) -> Findings:
 
 
 def exposure(config: Config, has_tls: bool) -> Findings:
-    if config.is_on_loopback:
+    if config.is_on_loopback and not config.trusted_proxies:
         return
+    if config.is_open_behind_proxy:
+        yield Finding("exposure", "warning", OPEN_BEHIND_PROXY)
     if not has_tls and not config.trusted_proxies:
         remedy = "Set AGENT_TLS_CERT and AGENT_TLS_KEY, or name your TLS proxy in AGENT_TRUSTED_PROXIES."
         yield Finding("exposure", "warning", f"On {config.host}, tokens and prompts travel unencrypted. {remedy}")
@@ -130,6 +131,12 @@ def exposure(config: Config, has_tls: bool) -> Findings:
         if (token := getattr(config, field)) and len(token) < _SHORTEST_GOOD_TOKEN:
             message = f"{variable_of(field)} is short enough to guess. `openssl rand -hex 24` makes a good one."
             yield Finding("exposure", "warning", message)
+
+
+def _bytes_of_record(config: Config) -> int:
+    """With its write-ahead log, which holds most of a young one."""
+    files = (config.data_dir / name for name in (RECORD, f"{RECORD}-wal"))
+    return sum(each.stat().st_size for each in files if each.exists())
 
 
 def _private(check: str, path: Path | None) -> Findings:

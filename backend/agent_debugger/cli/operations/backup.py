@@ -2,14 +2,15 @@
 
 import secrets
 import sys
+import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
-from agent_debugger.access.backups import Manifest, packed, unpacked
+from agent_debugger.access.backups import Manifest, gzipped, packed, unpacked
 from agent_debugger.access.config import Config
 from agent_debugger.access.keys import KEY_FILE
 from agent_debugger.cli.addresses import running_server
@@ -29,6 +30,8 @@ _NO_KEY = (
     "Without it, runs still come back, but saved secrets do not."
 )
 _STORE_FILES = ("record.sqlite", "runs.duckdb", KEY_FILE)
+_PARTIAL = ".agent-debugger-{}.part"
+_ABANDONED_SECONDS = 3600
 
 
 def run_backup(flags: Flags, file: str) -> None:
@@ -74,7 +77,11 @@ def _target(file: str) -> Path:
 
 def _save(content: Iterator[bytes], target: Path) -> tuple[Path, Manifest]:
     """An earlier file of that name is replaced only by one that was read back whole."""
-    partial = (target if target.is_dir() else target.parent) / f".agent-debugger-{secrets.token_hex(4)}.part"
+    folder = target if target.is_dir() else target.parent
+    _remove_abandoned(folder)
+    partial = folder / _PARTIAL.format(secrets.token_hex(4))
+    if target != folder and target.suffix.lower() in (".gz", ".tgz"):
+        content = gzipped(content)
     try:
         write_private(partial, content)
         with partial.open("rb") as file, unpacked(file) as (manifest, snapshot):
@@ -86,6 +93,14 @@ def _save(content: Iterator[bytes], target: Path) -> tuple[Path, Manifest]:
     finally:
         partial.unlink(missing_ok=True)
     return path, manifest
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """What a killed backup left would keep what is erased later, and nobody sees it."""
+    for partial in folder.glob(_PARTIAL.format("*")):
+        with suppress(OSError):
+            if time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS:
+                partial.unlink()
 
 
 def _pipe(config: Config, file: str, out: Output) -> None:

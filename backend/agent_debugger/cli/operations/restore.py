@@ -8,6 +8,7 @@ import msgspec
 
 from agent_debugger.access.config import Config
 from agent_debugger.access.keys import KeyFile
+from agent_debugger.access.redaction_settings import REDACTION_KEY
 from agent_debugger.access.restoration import Restored, restore
 from agent_debugger.cli.figures import counted, local_time
 from agent_debugger.cli.interrupts import stop_on_interrupt
@@ -32,6 +33,8 @@ def run_restore(flags: Flags, file: str, key_file: Path | None, replace: bool) -
 def _opened(file: str) -> BufferedReader:
     try:
         return open(sys.stdin.fileno(), "rb", closefd=False) if file == "-" else Path(file).expanduser().open("rb")
+    except IsADirectoryError:
+        raise CannotStart(f"{file} is a folder. Give the file that `agent-debugger backup` wrote, unopened.") from None
     except OSError as error:
         raise CannotStart(f"Cannot read {file}: {error.strerror}.") from error
 
@@ -41,7 +44,7 @@ def _report(restored: Restored, config: Config, out: Output) -> None:
     taken = local_time(manifest.created_at.isoformat(), "%Y-%m-%d %H:%M")
     out.say(f"Restored {counted(manifest.runs, 'run')}, as of {taken}, into {config.data_dir}.")
     out.paragraph("Start `agent-debugger`. Lists and search fill as it rebuilds its index, newest runs first.")
-    out.paragraph("Runs that were erased since the backup are back: erase them again.")
+    out.paragraph("Any runs that were erased since the backup are back: erase them again.")
     if restored.named_tokens:
         out.paragraph("So are tokens that were revoked since. `agent-debugger tokens` lists them.")
     if restored.locked:
@@ -49,4 +52,9 @@ def _report(restored: Restored, config: Config, out: Output) -> None:
         out.warn(
             f"The backup's encryption key is not here, and these need it: {', '.join(restored.locked)}. "
             f"To keep them, put that key in {where} before any other command. Otherwise the next start drops them."
+        )
+    if REDACTION_KEY in restored.locked:
+        out.warn(
+            f"Without {REDACTION_KEY}, redacted values get new placeholders, and erasing a user or session "
+            "by a redacted id misses the restored runs."
         )

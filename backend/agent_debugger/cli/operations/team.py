@@ -10,6 +10,7 @@ from agent_debugger.cli.session import Flags, session
 from agent_debugger.model.errors import Invalid, NotFound
 
 _DAY = "%Y-%m-%d"
+_MOST_DAYS = 36_500
 
 
 def run_list(flags: Flags) -> None:
@@ -24,6 +25,8 @@ def run_list(flags: Flags) -> None:
 
 
 def run_create(flags: Flags) -> None:
+    if flags["days"] is not None and not 0 < flags["days"] <= _MOST_DAYS:
+        raise Invalid(f"--expires-in-days must be above 0, and at most {_MOST_DAYS:,}. Leave it out for no end.")
     with session(flags) as (api, out):
         body = {"name": flags["name"], "role": flags["role"], "expires_in_days": flags["days"]}
         made = api.post("/api/tokens", without_none(body))

@@ -80,7 +80,7 @@ def _refuse_foreign_search(directory: Path) -> None:
 
 def _clear_for_another_record(directory: Path) -> None:
     """In an order that leaves the old record whole, should this be cut off."""
-    for derived in ("runs.duckdb", "search"):
+    for derived in ("runs.duckdb", "runs.duckdb.new", "runs.duckdb.tmp", "search"):
         remove(directory / derived)
     if (directory / RECORD).exists():
         with suppress(sqlite3.Error), closing(sqlite3.connect(directory / RECORD)) as old:

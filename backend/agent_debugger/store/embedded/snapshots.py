@@ -1,5 +1,7 @@
 """Reads record.sqlite from outside: beside a store that is writing, or with none open. It migrates nothing."""
 
+import hashlib
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -28,7 +30,7 @@ def take_snapshot(directory: Path) -> Snapshot:
     with _one_at_a_time, _reading(directory / RECORD) as record:
         remove_unfinished_snapshots(directory)
         room = _folder_with_room(directory, _bytes_in_use(record))
-        with tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=room, ignore_cleanup_errors=True) as folder:
+        with tempfile.TemporaryDirectory(prefix=_prefix_of(directory), dir=room, ignore_cleanup_errors=True) as folder:
             copy = Path(folder, RECORD)
             record.execute("VACUUM INTO ?", (str(copy),))
             if damage := damage_in(copy):
@@ -53,6 +55,9 @@ def remove_unfinished_snapshots(directory: Path) -> None:
     """One that a crash left would keep what is erased later."""
     for folder in directory.glob(f"{_UNFINISHED}*"):
         shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        for folder in Path(tempfile.gettempdir()).glob(f"{_prefix_of(directory)}*"):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def damage_in(record: Path) -> str | None:
@@ -79,6 +84,11 @@ def _reading(path: Path) -> Iterator[sqlite3.Connection]:
         raise Unavailable(describe_failure("read", path, error)) from error
     except sqlite3.DatabaseError as error:
         raise Conflict(f"{path} is damaged ({error}). Restore a backup.") from error
+
+
+def _prefix_of(directory: Path) -> str:
+    """Other data directories may use the same temporary folder."""
+    return f"{_UNFINISHED}{hashlib.sha256(os.fsencode(directory.resolve())).hexdigest()[:16]}-"
 
 
 def _bytes_in_use(record: sqlite3.Connection) -> int:
