@@ -196,11 +196,12 @@ def test_a_user_and_a_session_are_erased_and_purged(page, server):
     button(page, "Erase this session").click()
     dialog = page.get_by_role("dialog")
     expect(dialog).to_contain_text(re.compile("erases 1 run of the session a/b.*leaves the disk"))
+    expect(button(dialog, "Cancel")).to_be_focused()
+    dialog.get_by_label("Purge now").check()
     button(dialog, "Erase").click()
-    expect(page).to_have_url(f"{server.url}/sessions")
-
-    go(page, "/settings#erasure")
     section = page.get_by_role("region", name="Erasure")
+    expect(section).to_contain_text("No erased data waits to be purged. Last purged")
+
     section.get_by_label("User id").fill("nobody")
     page.keyboard.press("Enter")
     expect(dialog).to_contain_text("No run belongs to the user nobody")
@@ -219,6 +220,12 @@ def test_a_user_and_a_session_are_erased_and_purged(page, server):
     with page.expect_download() as download:
         link(page, "Download backup").click()
     assert download.value.path().stat().st_size > 1000
+
+    page.set_viewport_size({"width": 400, "height": 800})
+    go(page, "/audit?action=delete&q=team/7")
+    expect(run_rows(page).filter(has_text="dry run")).to_have_count(1)
+    expect(run_rows(page)).to_have_count(2)
+    assert run_rows(page).first.bounding_box()["height"] < 150
 
 
 def test_retention_asks_only_before_it_removes_something(page, server):

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { cache } from "../api/cache";
 import { ApiError, send } from "../api/client";
 import icon from "../icon.svg";
@@ -10,10 +10,14 @@ import { useTitle } from "../ui/useTitle";
 /** Shown in place of any page, so that signing in leads to the address that was asked for. */
 export function SignIn({ hasEnded }: { hasEnded: boolean }) {
   const [token, setToken] = useState("");
+  const field = useRef<HTMLInputElement>(null);
   const signIn = useMutation({
     mutationFn: () => send("POST", "/api/session", { token: token.trim() }),
     onSuccess: () => cache.resetQueries(),
+    // So that the next token replaces this one, which cannot be read.
+    onError: () => field.current?.select(),
   });
+  useEffect(() => field.current?.focus(), []);
   useTitle("Sign in");
 
   return (
@@ -35,7 +39,7 @@ export function SignIn({ hasEnded }: { hasEnded: boolean }) {
         <label className="field">
           Token
           <input
-            ref={focus}
+            ref={field}
             type="password"
             autoComplete="current-password"
             required
@@ -62,8 +66,4 @@ function withTheWait(error: Error | null): Error | null {
   return new Error(
     `Too many wrong tokens came from this address. Try again in ${plural(error.waitSeconds, "second")}.`,
   );
-}
-
-function focus(input: HTMLInputElement | null): void {
-  input?.focus();
 }

@@ -39,7 +39,7 @@ export function AuditFilters({ isFiltered }: { isFiltered: boolean }) {
       />
       <TextFilter
         aria-label="Who"
-        placeholder="Exact name"
+        placeholder="Who (exact name)"
         value={actor}
         onSettle={(actor) => setParams({ actor, cursor: null })}
       />

@@ -3,7 +3,7 @@ import type { AuditEntry } from "../api/types";
 import { LongText } from "../payload/LongText";
 import { moment, shortId } from "../ui/format";
 import { setParams } from "../ui/useParams";
-import { ACTIONS, targetLink, wasRefused } from "./entries";
+import { ACTIONS, targetLink, wasDryRun, wasRefused } from "./entries";
 
 const DETAIL_AT_FIRST = 100;
 
@@ -42,6 +42,7 @@ function Row({ entry }: { entry: AuditEntry }) {
       <td title={route ? `${route}: ${status}` : undefined}>
         <div className="row">
           {ACTIONS[action]} {wasRefused(entry) && <span className="tag red">refused</span>}
+          {wasDryRun(entry) && <span className="tag">dry run</span>}
         </div>
       </td>
       <td className="what">

@@ -37,9 +37,13 @@ export function useEntries(filters: Params) {
 
 export const wasRefused = ({ status }: AuditEntry) => status !== null && status >= 400;
 
+/** Every dialog that erases counts first, also when it is then cancelled. */
+export const wasDryRun = ({ action, detail }: AuditEntry) => action === "delete" && detail?.endsWith(", only counted");
+
 /** Null when the target has no page, or the entry tells of its deletion. */
 export function targetLink(entry: AuditEntry): string | null {
   const [, kind = "", id = ""] = /^(\w+) (.+)$/s.exec(entry.target) ?? [];
-  const isGone = entry.action === "delete" && !wasRefused(entry) && !entry.route?.includes("/annotations");
+  const hasDeleted = entry.action === "delete" && !wasRefused(entry) && !wasDryRun(entry);
+  const isGone = hasDeleted && !entry.route?.includes("/annotations");
   return isGone ? null : (PAGES.get(kind)?.(id) ?? null);
 }

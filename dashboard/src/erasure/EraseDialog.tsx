@@ -1,24 +1,20 @@
-import { useMutation } from "@tanstack/react-query";
-import { send } from "../api/client";
 import { Refusal } from "../ui/Callout";
-import { Confirm } from "../ui/Confirm";
 import { oneLine, plural } from "../ui/format";
-import { Aftermath } from "./Aftermath";
-import { type Erased, erasurePath, forgetWhatWasRead, useErasureCount } from "./queries";
+import { ConfirmErasure } from "./ConfirmErasure";
+import { type Erased, erasurePath, useErasureCount } from "./queries";
 
-type Props = { kind: "user" | "session"; id: string; onErased: (erased: Erased) => void; onClose: () => void };
+type Props = {
+  kind: "user" | "session";
+  id: string;
+  leaveFor?: string;
+  onErased?: (erased: Erased) => void;
+  onClose: () => void;
+};
 
 /** It counts first, and can be confirmed only once the count is shown. */
-export function EraseDialog({ kind, id, onErased, onClose }: Props) {
+export function EraseDialog({ kind, id, ...afterwards }: Props) {
   const path = erasurePath(kind, id);
   const counted = useErasureCount(path);
-  const erase = useMutation({
-    mutationFn: () => send<Erased>("DELETE", path),
-    onSuccess: (erased) => {
-      forgetWhatWasRead();
-      onErased(erased);
-    },
-  });
   const runs = counted.data?.runs;
   const subject = (
     <>
@@ -29,13 +25,7 @@ export function EraseDialog({ kind, id, onErased, onClose }: Props) {
     </>
   );
   return (
-    <Confirm
-      title={`Erase this ${kind}?`}
-      action="Erase"
-      isBusy={!runs || erase.isPending}
-      onConfirm={() => erase.mutate()}
-      onClose={onClose}
-    >
+    <ConfirmErasure title={`Erase this ${kind}?`} action="Erase" path={path} isReady={Boolean(runs)} {...afterwards}>
       <p role="status">
         {counted.isPending && "Counting the runs…"}
         {runs === 0 && <>No run belongs to {subject}. The id must match exactly.</>}
@@ -46,8 +36,7 @@ export function EraseDialog({ kind, id, onErased, onClose }: Props) {
           </>
         )}
       </p>
-      {runs !== 0 && <Aftermath />}
-      <Refusal error={counted.error ?? erase.error} />
-    </Confirm>
+      <Refusal error={counted.error} />
+    </ConfirmErasure>
   );
 }

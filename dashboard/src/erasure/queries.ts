@@ -38,6 +38,7 @@ export function usePurgeState() {
 export function usePurge() {
   return useMutation({
     mutationFn: () => send<PurgeState>("POST", "/api/purge"),
-    onSuccess: (state) => cache.setQueryData(["purge"], state),
+    // Read again, or a read that began before the purge could overwrite its state.
+    onSuccess: () => cache.invalidateQueries({ queryKey: ["purge"] }),
   });
 }

@@ -39,6 +39,7 @@ function Clipped({ text, limit }: { text: string; limit: number }) {
   const sought = use(Sought);
   const match = useMemo(() => (sought ? text.search(sought) : -1), [text, sought]);
   const part = (from: number, to: number) => `${text.slice(boundary(text, from), boundary(text, to))}…`;
+  if (match < 0) return <Marked text={part(0, limit)} />;
   if (match < limit) return <Marked text={part(0, Math.max(limit, match + AROUND_A_MATCH))} />;
   const start = part(0, Math.min(limit, match - AROUND_A_MATCH));
   return <Marked text={`${start}\n\n…${part(match - AROUND_A_MATCH, match + AROUND_A_MATCH)}`} />;

@@ -14,9 +14,9 @@ export function Health() {
   const health = query.data;
   return (
     <section className="panel stack" aria-label="Ingest health">
-      <div className="row">
-        <h2 className="grow">Ingest health</h2>
-        {health && <span className="muted">Since the server started, {moment(health.since)}</span>}
+      <div className="row wrap">
+        <h2>Ingest health</h2>
+        {health && <span className="muted push">Since the server started, {moment(health.since)}</span>}
       </div>
       {health ? <Stale error={query.error} /> : <Pending query={query} />}
       {health && <Report health={health} />}
@@ -85,11 +85,11 @@ function LossRow({ loss }: { loss: Loss }) {
   const requests = plural(loss.requests, "request");
   return (
     <article>
-      <div className="row">
+      <div className="row wrap">
         <span className={`tag ${loss.kind === "refused" ? "red" : "amber"}`}>{loss.kind}</span>
         <strong>{loss.items === null ? requests : `${plural(loss.items, "item")} in ${requests}`}</strong>
-        <span className="muted grow">{TRANSPORTS[loss.transport]}</span>
-        <span className="muted">
+        <span className="muted">{TRANSPORTS[loss.transport]}</span>
+        <span className="muted push">
           <Ago time={loss.last_at} />
         </span>
       </div>

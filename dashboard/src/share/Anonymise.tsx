@@ -1,14 +1,10 @@
-export function Anonymise({ isOn, onChange }: { isOn: boolean; onChange: (isOn: boolean) => void }) {
+import { Option } from "../ui/Option";
+
+export function Anonymise(props: { isOn: boolean; onChange: (isOn: boolean) => void }) {
   return (
-    <label className="anonymise">
-      <input type="checkbox" checked={isOn} onChange={() => onChange(!isOn)} />
-      <span>
-        <strong>Anonymise</strong>{" "}
-        <span className="muted">
-          Replaces secrets, emails, phones, cards, user ids, authors and your own patterns. Names and addresses in free
-          text stay.
-        </span>
-      </span>
-    </label>
+    <Option name="Anonymise" {...props}>
+      Replaces secrets, emails, phones, cards, user ids, authors and your own patterns. People's names and street
+      addresses in free text stay.
+    </Option>
   );
 }

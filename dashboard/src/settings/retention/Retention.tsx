@@ -4,14 +4,15 @@ import { type SubmitEvent, useState } from "react";
 import type { SettingsView } from "../../api/types";
 import { Callout, Refusal } from "../../ui/Callout";
 import { Confirm } from "../../ui/Confirm";
-import { bytes, moment, plural } from "../../ui/format";
+import { bytes, count, moment, plural } from "../../ui/format";
 import { useSaveSettings } from "../saving";
 import { FIELDS, isNothing, type Limits, limitsOf, type Removal, removalBy, type Typed, useRemoval } from "./limits";
 
 export function Retention({ settings }: { settings: SettingsView }) {
   const [typed, setTyped] = useState<Typed>({});
   const limits = limitsOf(typed, settings);
-  const isValid = !Object.values(limits).some(Number.isNaN);
+  const mistaken = FIELDS.find(({ name }) => Number.isNaN(limits[name]));
+  const isValid = !mistaken;
   const isEdited = FIELDS.some(({ name }) => limits[name] !== settings[name]);
   const removal = useRemoval(limits, isValid);
   const save = useSaveSettings();
@@ -44,8 +45,8 @@ export function Retention({ settings }: { settings: SettingsView }) {
         {removal.data && <span className="muted push">{bytes(removal.data.stored_bytes)} stored</span>}
       </div>
       <p className="muted">
-        What is past a limit is removed for good. A run's age counts from when its last step arrived. Bookmarked runs
-        are spared.
+        What is past a limit is removed for good, the oldest first. A run's age counts from when its last step arrived.
+        Bookmarked runs are spared.
       </p>
       {FIELDS.map(({ name, label, unit }) => (
         <label key={name} className="limit">
@@ -62,9 +63,10 @@ export function Retention({ settings }: { settings: SettingsView }) {
           <span className="muted">{unit}</span>
         </label>
       ))}
-      {!isValid && (
+      {mistaken && (
         <p className="danger" role="alert">
-          A limit is a number above zero, such as 30 or 0.5. Leave it empty for none.
+          A limit is a number above zero, such as 30 or 0.5, up to {count(mistaken.most)} {mistaken.unit}. Leave it
+          empty for none.
         </p>
       )}
       {isValid && isEdited && removal.data && (

@@ -5,11 +5,13 @@ import { get, withParams } from "../../api/client";
 import type { Answer, SettingsView } from "../../api/types";
 import { pauseInTyping } from "../../api/typing";
 
+const DAYS = { unit: "days", most: 36_500 };
+
 export const FIELDS = [
-  { name: "retention_days", label: "Keep runs for", unit: "days" },
-  { name: "retention_no_agent_days", label: "Keep traces with no agent for", unit: "days" },
-  { name: "retention_gb", label: "Keep at most", unit: "GB, the oldest runs go first" },
-  { name: "audit_days", label: "Keep the audit trail for", unit: "days" },
+  { name: "retention_days", label: "Keep runs for", ...DAYS },
+  { name: "retention_no_agent_days", label: "Keep traces with no agent for", ...DAYS },
+  { name: "retention_gb", label: "Keep at most", unit: "GB", most: 1_000_000 },
+  { name: "audit_days", label: "Keep the audit trail for", ...DAYS },
 ] as const;
 
 export type Limits = Pick<SettingsView, (typeof FIELDS)[number]["name"]>;
@@ -20,15 +22,18 @@ export type Removal = Answer<"RetentionPreview"> & { auditBefore: string | null 
 
 const DAY_MS = 86_400_000;
 
-/** Null for an empty field, and NaN for one that holds no positive number. */
-export function limitIn(text: string): number | null {
+/** Null for an empty field, and NaN for one that holds no positive number up to `most`. */
+function limitIn(text: string, most: number): number | null {
   if (!text.trim()) return null;
   const limit = /^\s*(\d+\.?\d*|\.\d+)(e-?\d+)?\s*$/.test(text) ? Number(text) : Number.NaN;
-  return limit > 0 && Number.isFinite(limit) ? limit : Number.NaN;
+  return limit > 0 && limit <= most ? limit : Number.NaN;
 }
 
 export function limitsOf(typed: Typed, saved: Limits): Limits {
-  const limits = FIELDS.map(({ name }) => [name, typed[name] === undefined ? saved[name] : limitIn(typed[name])]);
+  const limits = FIELDS.map(({ name, most }) => [
+    name,
+    typed[name] === undefined ? saved[name] : limitIn(typed[name], most),
+  ]);
   return Object.fromEntries(limits);
 }
 

@@ -26,7 +26,7 @@ export function NewToken() {
           Name
           <input
             type="text"
-            placeholder="The person or service that will use it"
+            placeholder="A person or a service"
             autoComplete="off"
             maxLength={100}
             value={name}

@@ -1,6 +1,7 @@
 import "./tokens.css";
-import { useState } from "react";
+import { use, useState } from "react";
 import { Link } from "wouter";
+import { SignedIn } from "../../access/roles";
 import { useServerInfo } from "../../api/queries";
 import type { Token } from "../../api/types";
 import { Ago } from "../../ui/Ago";
@@ -66,9 +67,11 @@ function Row({ token, onRevoke }: { token: Token; onRevoke: () => void }) {
       <td>
         <span className="tag">{role}</span>
       </td>
-      <td title={`${moment(created_at)}, by ${created_by}`}>{date(created_at)}</td>
-      <td>{last_used_at ? <Ago key={last_used_at} time={last_used_at} /> : "never"}</td>
-      <td>{expires_at ? <Expiry time={expires_at} /> : "never"}</td>
+      <td data-label="Created" title={`${moment(created_at)}, by ${created_by}`}>
+        {date(created_at)}
+      </td>
+      <td data-label="Last used">{last_used_at ? <Ago key={last_used_at} time={last_used_at} /> : "never"}</td>
+      <td data-label="Expires">{expires_at ? <Expiry time={expires_at} /> : "never"}</td>
       <td>
         <button type="button" className="button small" aria-label={`Revoke ${name}`} onClick={onRevoke}>
           Revoke
@@ -89,6 +92,7 @@ function Expiry({ time }: { time: string }) {
 
 function Revocation({ token, onClose }: { token: Token; onClose: () => void }) {
   const revoke = useRevokeToken(token.id);
+  const isOwn = use(SignedIn)?.name === token.name;
   return (
     <Confirm
       title="Revoke this token?"
@@ -104,6 +108,7 @@ function Revocation({ token, onClose }: { token: Token; onClose: () => void }) {
         </strong>{" "}
         stops working at once, and whoever signed in with it is signed out. This cannot be undone.
       </p>
+      {isOwn && <Callout tone="warning">You are signed in under this name, so this may sign you out.</Callout>}
       <Refusal error={revoke.error} />
     </Confirm>
   );
