@@ -1,5 +1,6 @@
 import gzip
 import zlib
+from contextlib import suppress
 
 import pytest
 import zstandard
@@ -35,3 +36,17 @@ def test_a_body_that_is_cut_short_is_never_taken_for_whole(codec):
     for length in range(1, len(body)):
         with pytest.raises(Invalid):
             decompress(body[:length], encoding, 1 << 20)
+
+
+@given(st.sampled_from(list(CODECS.values())), st.integers(0, 60), st.binary(max_size=3), st.integers(0, 3))
+def test_a_mangled_body_is_refused_or_within_the_limit(codec, at, added, removed):
+    encoding, compress = codec
+    body = compress(bytes(range(20)) * 50)
+    with suppress(Invalid, TooLarge):
+        assert len(decompress(body[:at] + added + body[at + removed :], encoding, 1000)) <= 1000
+
+
+@given(st.lists(st.tuples(st.sampled_from([0, 1, 4070, 4096, 9000]), st.integers(0, 2)), max_size=3))
+def test_gzip_members_and_their_padding_are_read_as_the_gzip_module_reads_them(members):
+    body = b"".join(gzip.compress(b"x" * size, compresslevel=0) + bytes(padding) for size, padding in members)
+    assert decompress(body, "gzip", 1 << 20) == gzip.decompress(body)
