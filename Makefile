@@ -43,7 +43,7 @@ lint-dashboard: $(NODE_MODULES) node
 	@$(NPM) run check
 
 bench: $(DEV) $(BUNDLE) browser
-	$(BIN)/python -m bench.ingest
+	$(BIN)/python -m bench.compare
 	$(BIN)/python -m bench.dashboard
 	$(BIN)/python -m bench.export
 	$(BIN)/python -m bench.exporter

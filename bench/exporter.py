@@ -5,11 +5,8 @@ import json
 import logging
 import os
 import statistics
-import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
@@ -18,7 +15,8 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace import Tracer
 
 from agent_debugger_exporter import AgentDebuggerSpanProcessor
-from bench.server import PORT_VARIABLES, Server, _free_ports, running_server
+from bench.measures import wait_until_indexed
+from bench.server import Server, launched, running_server
 
 SPANS_PER_RUN = 11
 # Long enough for both background threads to compete with the agent's.
@@ -75,17 +73,13 @@ def measure_cost(folder: Path, rounds: int) -> None:
             for name in sorted(providers, reverse=bool(number % 2)):
                 results[name].append(one_round(providers[name]))
                 # Or the server's indexing would compete with the next round.
-                server.wait_until("it has caught up", has_caught_up(server), 120)
+                wait_until_indexed(server)
         for provider in providers.values():
             provider.shutdown()
     print(f"Microseconds a span, mean of {rounds} alternating rounds of {RUNS_PER_ROUND * SPANS_PER_RUN:,} spans")
     for column, title in enumerate(["Agent's thread, CPU", "Agent's thread, wall", "Whole process, CPU"]):
         stock, ours = (statistics.mean(row[column] for row in results[name]) for name in ("stock", "ours"))
         print(f"  {title:22} stock {stock:6.1f}  ours {ours:6.1f}  ratio {ours / stock:.2f}")
-
-
-def has_caught_up(server: Server) -> Callable[[], bool]:
-    return lambda: not server.http.get("/api/health/ingest").json()["spans_waiting"]
 
 
 def measure_outage(folder: Path, seconds: int) -> None:
@@ -103,7 +97,7 @@ def measure_outage(folder: Path, seconds: int) -> None:
         work_for(5)
         server.stop()
         work_for(seconds)
-        with started_again(server):
+        with launched(server.launch, folder):
             work_for(10)
             print(f"Spans lost across an outage of {seconds} s")
             for name, provider in providers.items():
@@ -111,21 +105,6 @@ def measure_outage(folder: Path, seconds: int) -> None:
                 made = len(runs[name]) * SPANS_PER_RUN
                 kept = sum(server.http.get(f"/api/runs/{run}").json().get("step_count", 0) for run in runs[name])
                 print(f"  {name:6} {made - kept:,} of {made:,}")
-
-
-@contextmanager
-def started_again(server: Server) -> Iterator[None]:
-    """With the same data and API port. The other listeners get free ports."""
-    ports = dict(zip(PORT_VARIABLES, _free_ports(len(PORT_VARIABLES)), strict=True))
-    env = os.environ | ports | {"AGENT_PORT": str(server.http.base_url.port), "AGENT_DATA_DIR": str(server.data)}
-    with server.log.open("ab") as log:
-        server.process = subprocess.Popen(server.process.args, env=env, cwd=server.data.parent, stdout=log, stderr=log)
-    try:
-        server.wait_until("it is up again", server.is_up, seconds=60)
-        yield
-    finally:
-        server.process.kill()
-        server.process.wait()
 
 
 def main() -> None:

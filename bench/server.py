@@ -1,19 +1,30 @@
-"""The installed product, on free loopback ports and with an empty data directory."""
+"""A server on free loopback ports, in a folder of its own: the installed product, or a peer."""
 
 import os
-import resource
+import signal
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+import psutil
 
 PORT_VARIABLES = ["AGENT_PORT", "AGENT_DASHBOARD_PORT", "AGENT_OTLP_HTTP_PORT", "AGENT_OTLP_GRPC_PORT"]
+
+_NOT_INHERITED = ("AGENT_", "MODEL_", "OTEL_", "PHOENIX_", "MLFLOW_", "PYTHON")
+
+
+@dataclass
+class Launch:
+    command: list[str]
+    variables: dict[str, str]
+    port: int
+    health: str = "/health"
 
 
 @dataclass
@@ -22,49 +33,88 @@ class Server:
     http: httpx.Client
     data: Path
     log: Path
+    launch: Launch
+    seconds_to_start: float = 0.0
 
-    def wait_until(self, what: str, probe: Callable[[], bool], seconds: float) -> None:
+    def wait_until(self, what: str, probe: Callable[[], bool], seconds: float, every: float = 0.02) -> None:
         deadline = time.monotonic() + seconds
         while not probe():
             if self.process.poll() is not None or time.monotonic() > deadline:
                 sys.exit(f"Gave up waiting until {what}. The server's log:\n{self.log.read_text()[-3000:]}")
-            time.sleep(0.05)
+            time.sleep(every)
 
     def is_up(self) -> bool:
         try:
-            return self.http.get("/health").is_success
+            return self.http.get(self.launch.health).is_success
         except httpx.TransportError:
             return False
 
-    def stop(self) -> resource.struct_rusage:
-        """Stops it cleanly, and gives what it used in its whole life."""
+    def memory(self) -> int:
+        """Resident bytes, with those of its child processes."""
+        return int(self._summed(lambda each: each.memory_info().rss))
+
+    def cpu_seconds(self) -> float:
+        return self._summed(lambda each: sum(each.cpu_times()[:2]))
+
+    def disk(self) -> int:
+        return size_of(self.data)
+
+    def stop(self) -> None:
         self.process.terminate()
-        if status := self.process.wait(120):
+        if (status := self.process.wait(120)) not in (0, -signal.SIGTERM):
             sys.exit(f"The server stopped with status {status}:\n{self.log.read_text()[-3000:]}")
-        return resource.getrusage(resource.RUSAGE_CHILDREN)
+
+    def kill(self) -> None:
+        """With its children, as a loss of power would."""
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+    def _summed(self, measure: Callable[[psutil.Process], float]) -> float:
+        total, parent = 0.0, psutil.Process(self.process.pid)
+        for each in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                total += measure(each)
+        return total
+
+
+def our_launch(folder: Path) -> Launch:
+    ports = free_ports(len(PORT_VARIABLES))
+    variables = dict(zip(PORT_VARIABLES, map(str, ports), strict=True)) | {"AGENT_DATA_DIR": str(folder / "data")}
+    return Launch([str(Path(sys.executable).with_name("agent-debugger")), "serve"], variables, ports[0])
+
+
+def running_server(folder: Path) -> AbstractContextManager[Server]:
+    return launched(our_launch(folder), folder)
 
 
 @contextmanager
-def running_server(folder: Path) -> Iterator[Server]:
-    data, log = folder / "data", folder / "server.log"
-    ports = dict(zip(PORT_VARIABLES, _free_ports(len(PORT_VARIABLES)), strict=True))
-    env = {name: value for name, value in os.environ.items() if not name.startswith(("AGENT_", "MODEL_", "OTEL_"))}
-    env |= ports | {"AGENT_DATA_DIR": str(data)}
-    command = [str(Path(sys.executable).with_name("agent-debugger")), "serve"]
+def launched(launch: Launch, folder: Path) -> Iterator[Server]:
+    """Its data is to be in `folder/data`."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)} | launch.variables
     with (
-        log.open("wb") as output,
-        httpx.Client(base_url=f"http://127.0.0.1:{ports['AGENT_PORT']}", timeout=60, trust_env=False) as http,
-        subprocess.Popen(command, env=env, cwd=folder, stdout=output, stderr=output) as process,
+        (folder / "server.log").open("ab") as log,
+        httpx.Client(base_url=f"http://127.0.0.1:{launch.port}", timeout=300, trust_env=False) as http,
     ):
+        began = time.perf_counter()
+        process = subprocess.Popen(launch.command, env=env, cwd=folder, stdout=log, stderr=log, start_new_session=True)
+        server = Server(process, http, folder / "data", Path(log.name), launch)
         try:
-            server = Server(process, http, data, log)
-            server.wait_until("it is up", server.is_up, seconds=60)
+            server.wait_until("it is up", server.is_up, seconds=180)
+            server.seconds_to_start = time.perf_counter() - began
             yield server
         finally:
-            process.kill()
+            server.kill()
 
 
-def _free_ports(count: int) -> list[str]:
+def free_ports(count: int) -> list[int]:
     with ExitStack() as stack:
         listeners = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [str(listener.getsockname()[1]) for listener in listeners]
+        return [listener.getsockname()[1] for listener in listeners]
+
+
+def size_of(path: Path) -> int:
+    try:
+        return sum(size_of(child) for child in path.iterdir()) if path.is_dir() else path.stat().st_size
+    except FileNotFoundError:  # Merged away meanwhile.
+        return 0

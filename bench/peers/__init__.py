@@ -1,0 +1,1 @@
+"""The products that `bench.compare` runs in turn."""
