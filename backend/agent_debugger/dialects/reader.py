@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import lru_cache
 
 from agent_debugger.dialects import (
     fork,
@@ -37,6 +38,8 @@ from agent_debugger.model.spans import Span
 log = logging.getLogger(__name__)
 
 Dialect = Callable[[Span, Reading], None]
+
+_MOST_REMEMBERED_KEYS = 64
 
 # In order: those that name a span's kind in their own way, the GenAI conventions, and those that add to them.
 # One that has a namespace runs only for spans with an attribute in it.
@@ -91,8 +94,17 @@ def _dialects_for(span: Span) -> list[Dialect]:
         return [fork.read if fork.DETAILS in span.attributes else native.read]
     if transcript.TURN in span.attributes:
         return [transcript.read]
-    namespaces = {None, *(key.partition(".")[0] for key in span.attributes)}
+    find = _remembered_dialects if len(span.attributes) <= _MOST_REMEMBERED_KEYS else _dialects_knowing
+    return find(tuple(span.attributes))
+
+
+def _dialects_knowing(keys: tuple[str, ...]) -> list[Dialect]:
+    namespaces = {None, *(key.partition(".")[0] for key in keys)}
     return [dialect for namespace, dialect in _DIALECTS if namespace in namespaces]
+
+
+# Most spans have the same keys as many others.
+_remembered_dialects = lru_cache(maxsize=256)(_dialects_knowing)
 
 
 def _drop_placeholders(reading: Reading) -> None:
@@ -107,8 +119,10 @@ def _drop_placeholders(reading: Reading) -> None:
 
 
 def _has_content(part: Part) -> bool:
+    if isinstance(part, Text):
+        return part.content not in HIDDEN
     match part:
-        case Text(content) | ToolCall(arguments=content) | ToolResponse(response=content):
+        case ToolCall(arguments=content) | ToolResponse(response=content):
             return content is not None and not (isinstance(content, str) and content in HIDDEN)
         case dict():
             return bool(part.keys() - {"type"})

@@ -94,7 +94,9 @@ class Reading:
         if not self.system:
             return self.messages
         prompt = Message("system", self.system)
+        if not (self.messages and self.messages[0].is_instruction):
+            return [prompt, *self.messages]
         opening = [each.text for each in takewhile(lambda each: each.is_instruction, self.messages)]
-        if opening and prompt.text in (opening[0], "\n".join(opening), "\n\n".join(opening)):
+        if prompt.text in (opening[0], "\n".join(opening), "\n\n".join(opening)):
             return self.messages
         return [prompt, *self.messages]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from agent_debugger.dialects.values import count, first, mapping
+from agent_debugger.dialects.values import count, mapping
 
 _INPUT = (
     "input_tokens",
@@ -65,6 +65,8 @@ _REASONING = (
     "completion_tokens_details.reasoning_tokens",
 )
 _COUNTS = (_INPUT, _OUTPUT, _CACHE_READ, _CACHE_WRITE, _REASONING, _TOTAL)
+# Which count each name gives, and its rank there. The first wins.
+_PLACES = {name: (which, rank) for which, names in enumerate(_COUNTS) for rank, name in enumerate(names)}
 
 
 @dataclass(slots=True, frozen=True)
@@ -85,15 +87,15 @@ def read_usage(counts: Mapping[str, Any]) -> Usage:
     """From counts under any of their usual names, flat or one level deep."""
     if not counts:
         return NO_USAGE
-    flat = {name: value for name, value in counts.items() if value is not None}
+    flat = dict(counts)
     for name, details in counts.items():
-        if isinstance(details, dict | str):
+        if isinstance(details, (dict, str)):
             flat |= {f"{name}.{key}": value for key, value in mapping(details).items()}
-    return inclusive(*[_count_named(flat, names) for names in _COUNTS])
-
-
-def _count_named(flat: dict[str, Any], names: tuple[str, ...]) -> int | None:
-    return None if flat.keys().isdisjoint(names) else count(first(flat, *names))
+    found: list[int | None] = [None] * len(_COUNTS)
+    given = [name for name, value in flat.items() if value is not None and name in _PLACES]
+    for name in sorted(given, key=_PLACES.__getitem__, reverse=True):
+        found[_PLACES[name][0]] = count(flat[name])
+    return inclusive(*found)
 
 
 def inclusive(

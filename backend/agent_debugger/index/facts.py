@@ -228,6 +228,7 @@ def _shared_line(request: str) -> str:
     return gist.one_line(request, MAX_REQUEST)
 
 
+@lru_cache(maxsize=16)
 def prompt_hash(prompt: str) -> str:
     return hashlib.sha256(prompt.encode()).hexdigest()[:12]
 

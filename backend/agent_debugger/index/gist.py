@@ -16,14 +16,15 @@ def one_line(value: Any, length: int = GIST_LENGTH) -> str:
     if value is None:
         return ""
     text = as_text(decoded(value))
-    line = " ".join(text[: length * 2].split())
+    line = text[: length * 2]
+    line = line.strip() if line.isprintable() and "  " not in line else " ".join(line.split())
     return cut(line + "…" if len(text) > length * 2 else line, length)
 
 
 def of_arguments(arguments: Any) -> str:
     if not isinstance(arguments, dict):
         return one_line(arguments)
-    return one_line(", ".join(f"{name}={dumps(value).decode()}" for name, value in arguments.items()))
+    return one_line(", ".join([f"{name}={dumps(value).decode()}" for name, value in arguments.items()]))
 
 
 def of_replies(replies: list[Message]) -> str:

@@ -17,13 +17,13 @@ _SERVING_KINDS = (trace_pb2.Span.SPAN_KIND_SERVER, trace_pb2.Span.SPAN_KIND_CONS
 
 
 def plain(value: AnyValue) -> Any:
-    if text := value.string_value:  # Most values are, and asking for the kind is slow.
-        return text
+    if common := value.string_value or value.int_value:  # Asking for the kind is slow.
+        return common
     match value.WhichOneof("value"):
         case "string_value":
             return ""
         case "int_value":
-            return value.int_value
+            return 0
         case "double_value":
             return finite(value.double_value)
         case "bool_value":
@@ -38,19 +38,19 @@ def plain(value: AnyValue) -> Any:
 
 
 def attributes(pairs: Iterable[KeyValue]) -> dict[str, Any]:
-    return {pair.key: plain(pair.value) for pair in pairs}
+    return {pair.key: (value := pair.value).string_value or plain(value) for pair in pairs}
 
 
 def to_span(span: trace_pb2.Span, resource: dict[str, Any], scope: str) -> Span:
-    parent = span.parent_span_id
+    parent, status = span.parent_span_id, span.status
     return Span(
         id=span.span_id.hex(),
         parent_id=parent.hex() if any(parent) else None,
         name=span.name,
         start=known_time(span.start_time_unix_nano),
         end=known_time(span.end_time_unix_nano),
-        failed=span.status.code == trace_pb2.Status.STATUS_CODE_ERROR,
-        status_message=span.status.message,
+        failed=status.code == trace_pb2.Status.STATUS_CODE_ERROR,
+        status_message=status.message,
         attributes=attributes(span.attributes),
         events=[Event(each.name, known_time(each.time_unix_nano), attributes(each.attributes)) for each in span.events],
         links=[step_id(link.trace_id.hex(), link.span_id.hex()) for link in span.links],

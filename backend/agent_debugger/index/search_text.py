@@ -1,10 +1,9 @@
 """Which of a span's words are indexed for search."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from agent_debugger.dialects.reading import Reading
-from agent_debugger.model.json_values import leaves
+from agent_debugger.model.json_values import joined_leaves, leaves
 from agent_debugger.model.messages import Message, readable
 from agent_debugger.model.runs import Run
 from agent_debugger.model.spans import Span
@@ -36,28 +35,26 @@ class NewText:
         return list(dict.fromkeys(texts))
 
     def _of_real_step(self, span: Span, reading: Reading) -> list[str]:
-        texts = list(produced(span, reading))
-        for key in (*map(hash, texts), *(message.identity for message in reading.replies)):
-            self._is_first(key, span.id)
-        given = list(_of_messages([each for each in reading.context() if self._is_first(each.identity, span.id)]))
-        if self._is_first(hash(tuple((tool.name, tool.description) for tool in reading.tools)), span.id):
+        texts, here, first_seen_in = produced(span, reading), span.id, self._first_seen_in.setdefault
+        for text in texts:
+            first_seen_in(hash(text), here)
+        for message in reading.replies:
+            first_seen_in(message.identity, here)
+        given = _of_messages([each for each in reading.context() if first_seen_in(each.identity, here) == here])
+        if first_seen_in(hash(tuple([(tool.name, tool.description) for tool in reading.tools])), here) == here:
             given += _of_tools(reading)
-        return texts + [text for text in given if self._is_first(hash(text), span.id)]
-
-    def _is_first(self, key: int, span_id: str) -> bool:
-        return self._first_seen_in.setdefault(key, span_id) == span_id
+        return texts + [text for text in given if first_seen_in(hash(text), here) == here]
 
 
-def produced(span: Span, reading: Reading) -> Iterator[str]:
+def produced(span: Span, reading: Reading) -> list[str]:
     """What the step itself did and said."""
-    if reading.error:
-        yield reading.error
-    yield from _of_messages(reading.replies)
+    texts = [reading.error] if reading.error else []
+    texts += _of_messages(reading.replies)
     is_call = reading.kind == "model"
     values = [None if is_call and reading.replies else reading.output]
     values += [None if is_call and reading.messages else reading.input, *reading.decision.values()]
-    yield from (_words(value) for value in values if value is not None)
-    yield reading.name or span.name
+    texts += [joined_leaves(value) for value in values if value is not None]
+    return [*texts, reading.name or span.name]
 
 
 def all_text(span: Span, reading: Reading) -> Iterator[str]:
@@ -71,22 +68,19 @@ def all_text(span: Span, reading: Reading) -> Iterator[str]:
 def run_text(run: Run) -> list[str]:
     """What a native run, or a person, said about the run itself."""
     values = (run.error, run.output, run.name, run.agent, run.session_id, run.user_id, run.tags, run.metadata)
-    return [_words(value) for value in values if value]
+    return [joined_leaves(value) for value in values if value]
 
 
-def _of_messages(messages: list[Message]) -> Iterator[str]:
-    return (readable(part) for message in messages for part in message.parts)
+def _of_messages(messages: list[Message]) -> list[str]:
+    return [readable(part) for message in messages for part in message.parts]
 
 
 def _of_tools(reading: Reading) -> Iterator[str]:
     return (f"{tool.name} {tool.description or ''}" for tool in reading.tools)
 
 
-def _of_attributes(span: Span, reading: Reading) -> Iterator[str]:
-    yield from leaves(list(reading.metadata.values()))
+def _of_attributes(span: Span, reading: Reading) -> list[str]:
+    values = list(reading.metadata.values())
     for event in span.events:
-        yield from leaves([event.name, event.body, *event.attributes.values()])
-
-
-def _words(value: Any) -> str:
-    return " ".join(leaves(value))
+        values += [event.name, event.body, *event.attributes.values()]
+    return leaves(values)

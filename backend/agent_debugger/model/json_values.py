@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -73,19 +73,31 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else dumps(value).decode()
 
 
-def leaves(value: Any, depth: int = 0) -> Iterator[str]:
+def leaves(value: Any) -> list[str]:
     """Every key and scalar in reading order, with JSON inside strings decoded."""
-    if depth < MAX_DEPTH:
-        value = decoded(value)
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield key
-            yield from leaves(item, depth + 1)
-    elif isinstance(value, list):
-        for item in value:
-            yield from leaves(item, depth + 1)
-    elif value is not None:
-        yield as_text(value)
+    found: list[str] = []
+    _add_leaves(found, [value], 0)
+    return found
+
+
+def joined_leaves(value: Any) -> str:
+    return value if isinstance(value, str) and not _OPENS_CONTAINER.match(value) else " ".join(leaves(value))
+
+
+def _add_leaves(found: list[str], values: Iterable[Any], depth: int) -> None:
+    for value in values:
+        if isinstance(value, str):
+            if depth >= MAX_DEPTH or not _OPENS_CONTAINER.match(value) or isinstance(value := decoded(value), str):
+                found.append(value)
+                continue
+        if isinstance(value, dict):
+            for key, item in value.items():
+                found.append(key)
+                _add_leaves(found, (item,), depth + 1)
+        elif isinstance(value, list):
+            _add_leaves(found, value, depth + 1)
+        elif value is not None:
+            found.append(dumps(value).decode())
 
 
 def _too_deep() -> BadJson:

@@ -1,10 +1,9 @@
 """Messages and their parts, named as in the GenAI conventions."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal, assert_never
 
-from agent_debugger.model.json_values import canonical, leaves
+from agent_debugger.model.json_values import canonical, joined_leaves, leaves
 
 
 @dataclass(slots=True)
@@ -63,18 +62,26 @@ class Message:
     name: str | None = None
     finish_reason: str | None = None
 
+    def __post_init__(self) -> None:
+        # Equal, within one process, for two messages that a model would read as the same.
+        self.identity = hash((self.role, *map(_identity, self.parts)))
+
     @property
     def text(self) -> str:
-        return "\n".join(part.content for part in self.parts if isinstance(part, Text))
+        return "\n".join([part.content for part in self.parts if isinstance(part, Text)])
 
     @property
     def is_instruction(self) -> bool:
         return self.role in ("system", "developer")
 
-    @cached_property
-    def identity(self) -> int:
-        """Equal, within one process, for two messages that a model would read as the same."""
-        return hash(canonical((self.role, self.parts)))
+
+def _identity(part: Part) -> object:
+    """Long texts are not encoded, since a string remembers its hash."""
+    if isinstance(part, Text):
+        return part.content
+    if isinstance(part, ToolResponse) and isinstance(part.response, str):
+        return part.id, part.response, part.name, part.is_error
+    return canonical(part)
 
 
 @dataclass(slots=True)
@@ -90,14 +97,14 @@ def readable(part: Part) -> str:
     """The words of a part, decoded."""
     match part:
         case Text() | Reasoning():
-            return " ".join(leaves(part.content))
+            return joined_leaves(part.content)
         case ToolCall():
             return " ".join([part.name, *leaves(part.arguments)])
         case ToolResponse():
-            return " ".join(leaves(part.response))
+            return joined_leaves(part.response)
         case Media():
             return part.uri or part.file_id or ""
         case dict():
-            return " ".join(leaves(part))
+            return joined_leaves(part)
         case _:
             assert_never(part)

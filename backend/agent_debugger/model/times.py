@@ -10,7 +10,7 @@ LATEST_NS = 9 * 10**18
 
 
 def from_ns(ns: int | None) -> datetime | None:
-    return _EPOCH + timedelta(microseconds=ns // 1000) if ns else None
+    return _EPOCH + _MICROSECOND * (ns // 1000) if ns else None
 
 
 def to_ns(moment: datetime) -> int:

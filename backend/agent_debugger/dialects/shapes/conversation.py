@@ -22,6 +22,7 @@ _REMEMBERED_BYTES = 8 << 20
 
 _split = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _LIST_OF_OBJECTS = re.compile(r'\s*\[\s*(?=\{\s*"|\{\s*\}|\])')
+_ANOTHER_OBJECT = re.compile(r",\s*\{")
 _BETWEEN_ITEMS = re.compile(r"\s*,?\s*")
 
 
@@ -29,6 +30,18 @@ class _Recent:
     def __init__(self) -> None:
         self._messages: dict[tuple[bytes, str], list[Message]] = {}
         self._size = 0
+        self._last_lists: dict[str, tuple[str, list[Message]]] = {}
+
+    def read_list(self, text: str, default_role: str) -> list[Message]:
+        """One that only adds to the last list is not even split again. Raises ValueError or RecursionError."""
+        opening, known = self._last_lists.get(default_role, ("", []))
+        if known and text.startswith(opening) and _ANOTHER_OBJECT.match(text, len(opening)):
+            messages = known + self.read(map(bytes, _split("[" + text[len(opening) + 1 :])), default_role)
+        else:
+            messages = self.read(map(bytes, _split(text)), default_role)
+        if text.endswith("]") and len(text) < _REMEMBERED_BYTES:
+            self._last_lists[default_role] = text[:-1], messages.copy()
+        return messages
 
     def read(self, raws: Iterable[bytes], default_role: str) -> list[Message]:
         messages: list[Message] = []
@@ -54,7 +67,7 @@ def read_conversation(value: Any, reading: Reading, default_role: str = "user") 
     recent = _as_written if as_written.is_wanted() else _plain
     if isinstance(value, str) and _LIST_OF_OBJECTS.match(value):
         try:
-            messages = _joined(recent.read(map(bytes, _split(value)), default_role))
+            messages = _joined(recent.read_list(value, default_role))
         except (ValueError, RecursionError):
             value = _salvaged(value, reading)
         else:
@@ -126,7 +139,10 @@ def _salvaged(text: str, reading: Reading) -> list[Any]:
 
 def last_request(messages: list[Message]) -> str | None:
     """In a later turn of a conversation, the request is the user's latest message."""
-    return next((message.text for message in reversed(messages) if message.role == "user" and message.text), None)
+    for message in reversed(messages):
+        if message.role == "user" and (text := message.text):
+            return text
+    return None
 
 
 def final_text(replies: list[Message]) -> str | None:
