@@ -50,7 +50,8 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(("AGENT_", "MODEL_", "OTEL_"))}
         self.env |= {name: str(port) for name, port in zip(PORT_VARIABLES, ports, strict=True)}
-        self.env |= {"AGENT_DATA_DIR": str(self.data), **variables}
+        # A worker doubles what a start costs. tests/faults and tests/index/test_worker.py have one.
+        self.env |= {"AGENT_DATA_DIR": str(self.data), "AGENT_INDEX_WORKER": "0", **variables}
         token = variables.get("AGENT_ADMIN_TOKEN")
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         self.http = httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False, verify=NO_AUTHORITIES)

@@ -9,9 +9,10 @@ EVERY_SECONDS = 60
 
 
 class Chores:
-    """Each is called every minute, and sees for itself whether it is due. One that fails is called again next time."""
+    """Each is called in every round, and sees for itself whether it is due. One that fails is called again."""
 
-    def __init__(self, chores: Sequence[Callable[[], object]]) -> None:
+    def __init__(self, chores: Sequence[Callable[[], object]], every_seconds: float = EVERY_SECONDS) -> None:
+        self._every_seconds = every_seconds
         self._chores = [(chore, Trouble("Housekeeping")) for chore in chores]
         self._due, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="chores", daemon=True)
@@ -27,7 +28,7 @@ class Chores:
 
     def _run(self) -> None:
         while not self._stopping.is_set():
-            self._due.wait(EVERY_SECONDS)
+            self._due.wait(self._every_seconds)
             self._due.clear()
             for chore, trouble in self._chores:
                 if self._stopping.is_set():

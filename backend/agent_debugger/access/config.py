@@ -48,6 +48,7 @@ class Config(BaseModel):
     admin_token: str | None = Field(default=None, repr=False)
     log_level: Literal["debug", "info", "warn", "error"] = "info"
     dev: bool = False
+    index_worker: bool = True
     store_url: None = None
     model_url: str | None = None
     model_key: str | None = Field(default=None, repr=False)

@@ -22,7 +22,7 @@ from agent_debugger.debug.replay.sessions import Sessions
 from agent_debugger.debug.review.writing import Review
 from agent_debugger.debug.timelines import Timelines
 from agent_debugger.erasure.eraser import Eraser
-from agent_debugger.erasure.purge import Purge
+from agent_debugger.erasure.purge import QUIET_SECONDS, Purge
 from agent_debugger.erasure.retention import Retention
 from agent_debugger.index.follower import Follower
 from agent_debugger.ingest.limits import NativeLimits
@@ -42,8 +42,8 @@ from agent_debugger.whatif.stand_in.service import StandIns
 
 
 class Backend:
-    def __init__(self, config: Config, forget_secrets: bool = False) -> None:
-        """Raises CannotStart."""
+    def __init__(self, config: Config, forget_secrets: bool = False, is_serving: bool = False) -> None:
+        """Raises CannotStart. Only a server is worth the start of a worker process."""
         self.config = config
         with ExitStack() as opened:
             self.store: Store = EmbeddedStore(config.data_dir)
@@ -53,7 +53,7 @@ class Backend:
                 self.preferences = Preferences(self.store.settings, vault, config)
                 self.gate = Gate(config, self.store.settings, vault, self.preferences)
                 self.flagger = Flagger(self.store)
-                self.follower = Follower(self.store)
+                self.follower = Follower(self.store, with_worker=is_serving and config.index_worker)
                 self.recordings = Recordings(self.store, self.follower)
                 self.sides = Sides(self.recordings)
                 self.follower.on_written = self.sides.notice
@@ -91,6 +91,7 @@ class Backend:
             [self.gate.tokens.save_uses, self.eraser.finish, self.retention.apply, self.purge.start_if_due]
         )
         self._opened.callback(self.chores.stop)
+        self._opened.callback(Chores([self.purge.compact], QUIET_SECONDS).stop)
         self._opened.callback(self.purge.stop)
 
     def check_health(self) -> None:

@@ -31,7 +31,8 @@ _GRACE_SECONDS = 8
 
 def serve(config: Config, on_ready: OnReady, forget_secrets: bool = False, identity: Identity | None = None) -> None:
     """Returns after a clean stop. `on_ready` runs on a thread once every listener is up. Raises CannotStart."""
-    with _listening(config, identity or load_identity(config), on_ready, forget_secrets) as (http_server, sockets):
+    identity = identity or load_identity(config)
+    with _listening(Backend(config, forget_secrets, is_serving=True), identity, on_ready) as (http_server, sockets):
         _tune_interpreter()
         allow_enough_open_files()
         asyncio.run(http_server.serve(sockets))
@@ -40,8 +41,8 @@ def serve(config: Config, on_ready: OnReady, forget_secrets: bool = False, ident
 @contextmanager
 def serving_meanwhile(config: Config) -> Iterator[Ports]:
     """On a thread, and leaving the process's signals alone. Raises CannotStart."""
-    is_ready = threading.Event()
-    with _listening(config, load_identity(config), lambda *_: is_ready.set()) as (http_server, sockets):
+    is_ready, identity = threading.Event(), load_identity(config)
+    with _listening(Backend(config), identity, lambda *_: is_ready.set()) as (http_server, sockets):
         thread = threading.Thread(target=asyncio.run, args=[http_server.serve(sockets)], name="http")
         thread.start()
         try:
@@ -56,10 +57,10 @@ def serving_meanwhile(config: Config) -> Iterator[Ports]:
 
 @contextmanager
 def _listening(
-    config: Config, identity: Identity | None, on_ready: OnReady, forget_secrets: bool = False
+    backend: Backend, identity: Identity | None, on_ready: OnReady
 ) -> Iterator[tuple["_HttpServer", list[socket.socket]]]:
-    with closing(Backend(config, forget_secrets)) as backend:
-        tls = grpc_tls = None
+    with closing(backend):
+        config, tls, grpc_tls = backend.config, None, None
         if identity:
             tls = identity.context(config.data_dir)
             grpc_tls = grpc.ssl_server_credentials([(identity.key_pem(), as_pem(identity.chain).encode())])

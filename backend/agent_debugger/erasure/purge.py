@@ -1,4 +1,4 @@
-"""Takes the bytes of what was erased off the disk, on a thread of its own."""
+"""Takes the bytes of what was erased off the disk, on a thread of its own. Other rewriting takes turns with it."""
 
 import logging
 import threading
@@ -12,6 +12,9 @@ from agent_debugger.model.errors import Unavailable
 from agent_debugger.store.protocols import Store
 
 log = logging.getLogger(__name__)
+
+# A run is compacted once it has got nothing for this long, which is also how often such runs are looked for.
+QUIET_SECONDS = 10
 
 # A purge that fails would otherwise rewrite everything each minute.
 _RETRY_SECONDS = 15 * 60
@@ -50,6 +53,17 @@ class Purge:
         with self._files_lock:
             self._follower.wait_until_searchable(self.stopping)
             self._store.shrink(self.stopping)
+
+    def compact(self) -> None:
+        """Skipped during a purge, which moves the same rows."""
+        if self._files_lock.acquire(blocking=False):
+            try:
+                self._store.compact(time.time_ns() - QUIET_SECONDS * 10**9, self.stopping)
+            except Unavailable:
+                if not self.stopping.is_set():
+                    raise
+            finally:
+                self._files_lock.release()
 
     def stop(self) -> None:
         """One that is cut short is still due at the next start."""

@@ -43,6 +43,10 @@ def find_echoes(runs: Runs, written: list[RunVersion]) -> list[RunVersion]:
     return [_as_echo(run, runs.step_rows(run.id), original_of[run.id]) for run in echoes]
 
 
+def may_be_echo(run: Run, rows: list[StepRow]) -> bool:
+    return run.llm_calls == 1 and any(row.response_id and row.step.parent_id is None for row in rows)
+
+
 def originals(runs: Runs) -> dict[str, str]:
     """The run that each echo repeats a call of."""
     return {echo: named[0] for echo, message in runs.warned(_WARNING).items() if (named := _RUN_ID.search(message))}

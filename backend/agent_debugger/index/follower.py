@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Collection
 from concurrent.futures import Future
 
-from agent_debugger.index.indexer import Indexer
+from agent_debugger.index.indexer import Indexer, Round
 from agent_debugger.index.search_feed import SearchFeed
 from agent_debugger.index.trouble import RETRY_SECONDS, Trouble
 from agent_debugger.model.errors import Unavailable
@@ -20,19 +20,27 @@ READER_VERSION = "4"
 _ROUND_ITEMS = 1000
 _ROUND_SPANS = 800
 _ROUND_BYTES = 8 << 20
+# Of other work, in a round that a reader waits for.
+_HURRIED_SPANS = 200
+# Less than this is left to gather.
+_AHEAD_SPANS = 200
 _CLOSE_ITEMS = 200
 _READ_PATIENCE_SECONDS = 60.0
 
+# The runs that someone waits for.
+_Reader = tuple[Collection[str], Future[None]]
+
 
 class Follower:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, with_worker: bool = False) -> None:
         # Hears of each run that was written, on the indexer's thread.
         self.on_written: Callable[[Run], None] = lambda _: None
         self._store = store
         self._feed = SearchFeed(store.journal, store.search)
         self._trouble = Trouble()
-        self._indexer = Indexer(store)
-        self._readers: list[tuple[Collection[str], Future[None]]] = []
+        self._indexer = Indexer(store, with_worker)
+        self._readers: list[_Reader] = []
+        self._served: list[_Reader] = []
         self._readers_lock = threading.Lock()
         self._work_came = threading.Event()
         self._hurry = threading.Event()
@@ -66,6 +74,7 @@ class Follower:
         self._hurry.set()
         self._work_came.set()
         self._thread.join()
+        self._indexer.stop()
         self._feed.stop()
 
     def wake(self) -> None:
@@ -127,55 +136,76 @@ class Follower:
     def _run(self) -> None:
         while not self._stopping:
             self._work_came.clear()
-            self._hurry.clear()
-            with self._readers_lock:
-                readers, self._readers = self._readers, []
             began = time.monotonic()
             try:
-                more = self._round({run_id for run_ids, _ in readers for run_id in run_ids})
+                self._work_while_much_waits()
             except Exception as error:
                 self._trouble.report(error)
                 self._indexer.forget_all()
-                for _, indexed in readers:
-                    indexed.set_exception(Unavailable(self._trouble.message))
+                self._release(self._served, Unavailable(self._trouble.message))
                 self._hurry.wait(RETRY_SECONDS)
                 continue
-            self._trouble.clear()
-            for _, indexed in readers:
-                indexed.set_result(None)
-            if not more:
-                # A round has a fixed cost, so let work gather for as long as the last one took.
-                self._hurry.wait(min(max(time.monotonic() - began, 0.05), 0.4))
-                self._work_came.wait(1.0)
+            # A round has a fixed cost, so let work gather for as long as the last one took.
+            self._hurry.wait(min(max(time.monotonic() - began, 0.02), 0.1))
+            self._work_came.wait(1.0)
 
-    def _round(self, wanted: set[str]) -> bool:
-        """Indexes the runs that readers wait for and the oldest other work. Says whether more is left."""
+    def _work_while_much_waits(self) -> None:
+        """The worker reads each round while the one before is written."""
+        current: Round | None = self._begin([], at_least=0)
+        while current and not self._stopping:
+            self._indexer.collect(current)
+            readers = list(self._served)
+            following = self._begin(current.tickets, at_least=_AHEAD_SPANS)
+            self._write(current)
+            self._release(readers)
+            current = following or self._begin([], at_least=_AHEAD_SPANS)
+
+    def _begin(self, under_way: list[str], at_least: int) -> Round | None:
+        """For the runs that readers wait for, or else the oldest work, if it has `at_least` so many spans."""
+        self._hurry.clear()
+        with self._readers_lock:
+            readers, self._readers = self._readers, []
+        self._served += readers
+        wanted = {run_id for run_ids, _ in readers for run_id in run_ids}
+        kept = self._feed.held.union(self._indexer.kept_tickets, under_way)
+        waiting = self._pending(None, _ROUND_ITEMS, kept)
+        work = _first_share(waiting, _HURRIED_SPANS if readers else _ROUND_SPANS)
+        is_much = len(work) < len(waiting) or len(work) == _ROUND_ITEMS or sum(each.spans for each in work) >= at_least
+        if not (readers or is_much):
+            return None
+        for run_id in wanted:
+            work += self._pending(run_id, 10**9, kept)
+        return self._indexer.begin({each.ticket: each for each in work}.values(), wanted)
+
+    def _write(self, collected: Round) -> None:
         while self._feed.is_full():
             if self._feed.trouble.message:
                 raise Unavailable(self._feed.trouble.message)
             time.sleep(0.01)
-        kept = self._feed.held.union(self._indexer.kept_tickets)
-        waiting = self._pending(None, _ROUND_ITEMS, kept)
-        work = _first_share(waiting)
-        more = len(work) < len(waiting) or len(waiting) >= _ROUND_ITEMS
-        for run_id in wanted:
-            work += self._pending(run_id, 10**9, kept)
-        indexed = self._indexer.index({each.ticket: each for each in work}.values(), wanted)
-        for run in indexed.runs:
+        for run in self._indexer.write(collected):
             self.on_written(run)
-        if indexed.tickets:
-            self._feed.submit(indexed.search, indexed.tickets)
-        return more
+        if collected.tickets:
+            self._feed.submit(collected.changes.search, collected.tickets)
+        self._trouble.clear()
+
+    def _release(self, readers: list[_Reader], failure: Unavailable | None = None) -> None:
+        """They are the first of those being served."""
+        for _, indexed in readers:
+            if failure:
+                indexed.set_exception(failure)
+            else:
+                indexed.set_result(None)
+        del self._served[: len(readers)]
 
     def _pending(self, run_id: str | None, limit: int, but: frozenset[str]) -> list[Pending]:
         return [each for each in self._store.journal.pending(limit + len(but), run_id) if each.ticket not in but]
 
 
-def _first_share(waiting: list[Pending]) -> list[Pending]:
+def _first_share(waiting: list[Pending], most_spans: int = _ROUND_SPANS) -> list[Pending]:
     """Small enough that a reader who comes meanwhile waits only a moment."""
     spans = size = 0
     for count, each in enumerate(waiting):
-        if spans >= _ROUND_SPANS or size >= _ROUND_BYTES:
+        if spans >= most_spans or size >= _ROUND_BYTES:
             return waiting[:count]
         spans, size = spans + each.spans, size + each.raw_size
     return list(waiting)

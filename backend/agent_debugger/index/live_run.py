@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from agent_debugger.dialects.reader import read_span
 from agent_debugger.dialects.scores import scores_in
 from agent_debugger.index.assembly import assemble
+from agent_debugger.index.echoes import may_be_echo
 from agent_debugger.index.facts import Facts, facts_of
 from agent_debugger.index.notes import Note, fold_notes
 from agent_debugger.index.run_record import OpenChunk, RunRecord
@@ -19,7 +20,7 @@ from agent_debugger.model.search import Document
 from agent_debugger.model.stats import Score
 from agent_debugger.model.steps import Notice, SpanAddress, StepRow
 from agent_debugger.model.times import LATEST_NS, from_ns, to_ns
-from agent_debugger.store.protocols import Journal, RunVersion
+from agent_debugger.store.protocols import Chunks, RunVersion
 
 _READ_TOGETHER_BYTES = 16 << 20
 _ALWAYS_ASSEMBLED_SPANS = 2000
@@ -41,7 +42,7 @@ class LiveRun:
     def __init__(self, run_id: str, prices: Prices) -> None:
         self.run_id = run_id
         self.touched_at = time.monotonic()
-        self.finished = False
+        self.finished = self.is_put_off = False
         self.spans: dict[str, Facts] = {}
         self._prices = prices
         self._chunk_ids: set[str] = set()
@@ -60,7 +61,7 @@ class LiveRun:
         """A large run's assembly waits until it would take a fifth of the time at most."""
         return len(self.spans) < _ALWAYS_ASSEMBLED_SPANS or time.monotonic() >= self._due_at
 
-    def take(self, journal: Journal, chunk_ids: Sequence[str], search: SearchChanges) -> None:
+    def take(self, journal: Chunks, chunk_ids: Sequence[str], search: SearchChanges) -> None:
         self.touched_at = time.monotonic()
         record = RunRecord(journal, self.run_id)
         unread = [each for each in chunk_ids if each not in self._chunk_ids]
@@ -95,13 +96,15 @@ class LiveRun:
         if notes or notes.edits:
             self._index_run_text(run, search)
 
-        before, self._written = self._written, {row.step.id: row for row in rows}
+        before, written = self._written, {row.step.id: row for row in rows}
+        # An echo is written again by another hand, so what is stored of one is not known here.
+        self._written = None if may_be_echo(run, rows) else written
         self.finished = run.status != "running"
         traits = traits_of(run, [row.step for row in rows], self.spans.values())
         if before is None:
             return RunVersion(run, rows, [], whole=True, traits=traits)
         changed = [row for row in rows if before.get(row.step.id) != row]
-        return RunVersion(run, changed, list(before.keys() - self._written.keys()), whole=False, traits=traits)
+        return RunVersion(run, changed, list(before.keys() - written.keys()), whole=False, traits=traits)
 
     def scores(self) -> list[Score]:
         """One that names a model call of another run is of that run."""

@@ -20,7 +20,7 @@ from agent_debugger.ingest.chunks import open_chunk
 from agent_debugger.model.native import NOTE_PREFIX
 from agent_debugger.model.spans import Span
 from agent_debugger.model.steps import SpanAddress
-from agent_debugger.store.protocols import Chunk, Journal
+from agent_debugger.store.protocols import Chunk, Chunks
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ class OpenChunk:
 class RunRecord:
     """Keeps the chunks that it opened lately, so it is made for one task and then dropped."""
 
-    def __init__(self, journal: Journal, run_id: str) -> None:
+    def __init__(self, journal: Chunks, run_id: str) -> None:
         self._journal = journal
         self._run_id = run_id
         self._open: LRUCache[str, OpenChunk] = LRUCache(_OPEN_BYTES, lambda chunk: min(chunk.size, _OPEN_BYTES))

@@ -13,8 +13,8 @@ from agent_debugger.store.protocols import Chunk, Journal
 log = logging.getLogger(__name__)
 
 # About a second of indexing. Holding the backlog to this keeps lists and search under two seconds behind.
-_BACKLOG_SPANS = 2500
-_BACKLOG_BYTES = 24 << 20
+_BACKLOG_SPANS = 6000
+_BACKLOG_BYTES = 64 << 20
 _BACKLOG_NS = 2 * 10**9
 # Exporters give up after ten seconds in all, and must have time left to try again.
 _PATIENCE_SECONDS = 4.0

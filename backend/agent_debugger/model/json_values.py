@@ -86,11 +86,11 @@ def joined_leaves(value: Any) -> str:
 
 def _add_leaves(found: list[str], values: Iterable[Any], depth: int) -> None:
     for value in values:
+        if isinstance(value, str) and depth < MAX_DEPTH and _OPENS_CONTAINER.match(value):
+            value = decoded(value)
         if isinstance(value, str):
-            if depth >= MAX_DEPTH or not _OPENS_CONTAINER.match(value) or isinstance(value := decoded(value), str):
-                found.append(value)
-                continue
-        if isinstance(value, dict):
+            found.append(value)
+        elif isinstance(value, dict):
             for key, item in value.items():
                 found.append(key)
                 _add_leaves(found, (item,), depth + 1)

@@ -6,7 +6,7 @@ writer at a time. tests/store holds the suite that every engine passes.
 """
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import BinaryIO, Literal, Protocol
@@ -64,7 +64,15 @@ class Holding:
     stored_at: int
 
 
-class Journal(Protocol):
+class Chunks(Protocol):
+    def chunk_ids(self, run_id: str) -> list[str]:
+        """In order of arrival."""
+
+    def chunks(self, run_id: str, ids: Collection[str]) -> list[Chunk]:
+        """Those of the chunks that exist, in order of arrival. `data` may have been compressed anew."""
+
+
+class Journal(Chunks, Protocol):
     def append(self, chunks: Sequence[Chunk]) -> None:
         """On return the chunks are on disk and pending. One that is already there, or barred, changes nothing."""
 
@@ -86,12 +94,6 @@ class Journal(Protocol):
     def requeue_run(self, run_id: str) -> str:
         """Durably makes one run pending, as background work, and gives the ticket."""
 
-    def chunk_ids(self, run_id: str) -> list[str]:
-        """In order of arrival."""
-
-    def chunks(self, run_id: str, ids: Collection[str]) -> list[Chunk]:
-        """Those of the chunks that exist, in order of arrival."""
-
     def span_counts(self, run_ids: Collection[str]) -> dict[str, int]:
         """The spans in all chunks of each run that has a chunk."""
 
@@ -102,13 +104,13 @@ class Journal(Protocol):
         """Of those runs, or all, that have a chunk."""
 
     def chunk_holdings(self, run_id: str) -> dict[str, Holding]:
-        """By chunk, each with its `received_at`."""
+        """By chunk, each with its `received_at`. For NO_RUN."""
 
     def erase(self, run_ids: Collection[str]) -> None:
         """Durably removes the runs' chunks, and makes the runs pending so that what was derived goes too."""
 
     def erase_chunks(self, run_id: str, ids: Collection[str]) -> None:
-        """Durably removes them, and makes each pending."""
+        """Durably removes them, and makes each pending. For NO_RUN."""
 
     def bar(self, run_ids: Collection[str], until: int) -> None:
         """Durably keeps out these runs' chunks until then."""
@@ -395,10 +397,16 @@ class Store(Protocol):
     def disk_space(self) -> tuple[int, int]:
         """The bytes that it takes in all, and those that are still free."""
 
+    def chunk_opener(self) -> Callable[[], Chunks] | None:
+        """What another process unpickles and calls to read the chunks. None if the engine has no second process."""
+
+    def compact(self, quiet_since: int, stopping: threading.Event) -> None:
+        """Stores in less space the runs that have got nothing since then. No read gives anything else for it."""
+
     def shrink(self, stopping: threading.Event) -> None:
         """Hands back the space of what was removed. All else goes on meanwhile, and a crash loses nothing.
 
-        One at a time, with `purge`. Both raise Unavailable soon after `stopping` is set.
+        One at a time, with `purge` and `compact`. All raise Unavailable soon after `stopping` is set.
         """
 
     def purge(self, stopping: threading.Event) -> None:

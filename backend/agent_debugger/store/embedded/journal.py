@@ -5,14 +5,21 @@ import sqlite3
 import time
 from collections.abc import Collection, Sequence
 
+from agent_debugger.store.embedded.chunks import SqliteChunks
+from agent_debugger.store.embedded.packing import SMALL_BYTES
 from agent_debugger.store.embedded.record import IN_LIST, Record
 from agent_debugger.store.protocols import Backlog, Chunk, Holding, Pending
 
 _QUEUE = "INSERT INTO pending (run_id, chunk_id, spans, raw_size, queued_at, background)"
+_APPEND = "INSERT OR IGNORE INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL)"
+_ADD_UP = """INSERT INTO totals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (run_id) DO UPDATE SET
+    spans = spans + ?2, raw_size = raw_size + ?3, size = size + ?4, received_at = ?5, stored_at = ?6, loose = loose + ?7
+"""
 
 
-class SqliteJournal:
+class SqliteJournal(SqliteChunks):
     def __init__(self, record: Record) -> None:
+        super().__init__(record)
         self._record = record
 
     def append(self, chunks: Sequence[Chunk]) -> None:
@@ -21,16 +28,12 @@ class SqliteJournal:
             barred = _barred(record, {chunk.run_id for chunk in chunks})
             for chunk in (chunk for chunk in chunks if chunk.run_id not in barred):
                 row = (chunk.run_id, chunk.id, chunk.signal, chunk.received_at, chunk.spans, chunk.raw_size, chunk.data)
-                if not record.execute("INSERT OR IGNORE INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?)", row).rowcount:
+                if not record.execute(_APPEND, row).rowcount:
                     continue
                 work = (chunk.run_id, chunk.id, chunk.spans, chunk.raw_size, now)
                 record.execute(f"{_QUEUE} VALUES (?, ?, ?, ?, ?, 0)", work)
-                record.execute(
-                    """INSERT INTO totals VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (run_id) DO UPDATE
-                    SET spans = spans + ?2, raw_size = raw_size + ?3, size = size + ?4, received_at = ?5, stored_at = ?6
-                    """,
-                    (chunk.run_id, chunk.spans, chunk.raw_size, len(chunk.data), chunk.received_at, now),
-                )
+                sums = chunk.spans, chunk.raw_size, len(chunk.data)
+                record.execute(_ADD_UP, (chunk.run_id, *sums, chunk.received_at, now, chunk.raw_size <= SMALL_BYTES))
 
     def pending(self, limit: int, run_id: str | None = None) -> list[Pending]:
         source = "pending" if run_id is None else "pending INDEXED BY pending_by_run WHERE run_id = :run_id"
@@ -65,20 +68,6 @@ class SqliteJournal:
     def requeue_run(self, run_id: str) -> str:
         with self._record.writing() as record:
             return str(record.execute(f"{_QUEUE} VALUES (?, NULL, 0, 0, ?, 1)", (run_id, time.time_ns())).lastrowid)
-
-    def chunk_ids(self, run_id: str) -> list[str]:
-        with self._record.reading() as record:
-            rows = record.execute("SELECT id FROM chunks WHERE run_id = ? ORDER BY rowid", (run_id,)).fetchall()
-        return [chunk_id for (chunk_id,) in rows]
-
-    def chunks(self, run_id: str, ids: Collection[str]) -> list[Chunk]:
-        with self._record.reading() as record:
-            rows = record.execute(
-                f"""SELECT id, run_id, signal, received_at, spans, raw_size, data FROM chunks
-                WHERE run_id = ? AND id {IN_LIST} ORDER BY rowid""",
-                (run_id, json.dumps(list(ids))),
-            ).fetchall()
-        return [Chunk(*row) for row in rows]
 
     def span_counts(self, run_ids: Collection[str]) -> dict[str, int]:
         with self._record.reading() as record:

@@ -123,6 +123,14 @@ def _add_tombstones_and_times_of_storing(record: sqlite3.Connection) -> None:
     record.execute("UPDATE totals SET stored_at = received_at")
 
 
+def _add_packs(record: sqlite3.Connection) -> None:
+    record.execute("ALTER TABLE chunks ADD COLUMN pack TEXT")
+    record.execute("ALTER TABLE chunks ADD COLUMN start INTEGER")
+    record.execute("ALTER TABLE totals ADD COLUMN loose INTEGER NOT NULL DEFAULT 0")
+    record.execute("UPDATE totals SET loose = (SELECT count(*) FROM chunks WHERE run_id = totals.run_id)")
+    record.execute("CREATE INDEX totals_to_pack ON totals (stored_at) WHERE loose >= 3")
+
+
 # Step n takes format n to format n + 1. A step that was released never changes.
 MIGRATIONS: Sequence[Migration] = (
     _create,
@@ -130,6 +138,7 @@ MIGRATIONS: Sequence[Migration] = (
     _add_forks,
     _add_audit,
     _add_tombstones_and_times_of_storing,
+    _add_packs,
 )
 
 

@@ -15,12 +15,45 @@ from agent_debugger.store.embedded.migrations import migrate
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
-class Record:
-    """One writer and as many readers as are wanted; in WAL mode they do not wait for each other."""
+class Readers:
+    """As many as are wanted, in any process."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._readers: SimpleQueue[sqlite3.Connection] = SimpleQueue()
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._translating("read from"):
+            try:
+                reader = self._readers.get_nowait()
+            except Empty:
+                reader = self._connect()
+            try:
+                yield reader
+            finally:
+                self._readers.put(reader)
+
+    def close(self) -> None:
+        while not self._readers.empty():
+            self._readers.get().close()
+
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+
+    @contextmanager
+    def _translating(self, action: str) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise Unavailable(describe_failure(action, self._path, error)) from error
+
+
+class Record(Readers):
+    """With the one writer. In WAL mode it and the readers do not wait for each other."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
         self._lock = threading.Lock()
         self._writer = self._connect()
         try:
@@ -49,30 +82,7 @@ class Record:
         with self._lock, self._translating("write to"):
             yield self._writer
 
-    @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        with self._translating("read from"):
-            try:
-                reader = self._readers.get_nowait()
-            except Empty:
-                reader = self._connect()
-            try:
-                yield reader
-            finally:
-                self._readers.put(reader)
-
     def close(self) -> None:
-        while not self._readers.empty():
-            self._readers.get().close()
+        super().close()
         with self._lock:
             self._writer.close()
-
-    def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
-
-    @contextmanager
-    def _translating(self, action: str) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            raise Unavailable(describe_failure(action, self._path, error)) from error

@@ -20,7 +20,7 @@ _BATCH_PAGES = 2000
 _LOG_TRIES = 100
 # SQLite evens out three neighbouring pages at a time. A row that leaves these bytes of a page fills it.
 _SPACERS = 3
-_PAGE_OVERHEAD = 45
+_PAGE_OVERHEAD = 47
 
 
 def scrub(record: Record, stopping: threading.Event) -> None:
@@ -33,17 +33,21 @@ def scrub(record: Record, stopping: threading.Event) -> None:
 
 def shrink(record: Record, stopping: threading.Event) -> None:
     """Hands back the free pages, and empties the write-ahead log."""
+    hand_back_free_pages(record, stopping)
+    for _ in range(_LOG_TRIES):
+        if _empty_log(record):
+            return
+        pause(stopping, 0.1)
+    raise Unavailable("record.sqlite is held by a long read, such as a backup. Its log is emptied at the next try.")
+
+
+def hand_back_free_pages(record: Record, stopping: threading.Event) -> None:
     with record.reading() as reader:
         (free_pages,) = reader.execute("PRAGMA freelist_count").fetchone()
     for _ in range(0, free_pages, _BATCH_PAGES):
         pause(stopping)
         with record.alone() as writer:
             writer.executescript(f"PRAGMA incremental_vacuum({_BATCH_PAGES})")
-    for _ in range(_LOG_TRIES):
-        if _empty_log(record):
-            return
-        pause(stopping, 0.1)
-    raise Unavailable("record.sqlite is held by a long read, such as a backup. Its log is emptied at the next try.")
 
 
 def _make_anew(writer: sqlite3.Connection, tables: tuple[str, ...]) -> None:
@@ -65,7 +69,7 @@ def _move_chunks(record: Record, stopping: threading.Event) -> None:
         filling = writer.execute("PRAGMA page_size").fetchone()[0] - _PAGE_OVERHEAD
         writer.execute("DELETE FROM chunks WHERE run_id = ''")
         spacers = [(str(number), filling) for number in range(_SPACERS)]
-        writer.executemany("INSERT INTO chunks VALUES ('', ?, '', 0, 0, 0, zeroblob(?))", spacers)
+        writer.executemany("INSERT INTO chunks VALUES ('', ?, '', 0, 0, 0, zeroblob(?), NULL, NULL)", spacers)
     try:
         for batch in _batches(record):
             pause(stopping)

@@ -7,6 +7,7 @@ import sqlite3
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,16 +19,18 @@ from agent_debugger.store.embedded import scrubbing
 from agent_debugger.store.embedded.analytics.queries import DuckdbAnalytics
 from agent_debugger.store.embedded.annotations import SqliteAnnotations
 from agent_debugger.store.embedded.audit import SqliteAudit
+from agent_debugger.store.embedded.chunks import open_chunks
 from agent_debugger.store.embedded.disk import describe_failure, is_damage, is_disk_full, remove
 from agent_debugger.store.embedded.forks import SqliteForks
 from agent_debugger.store.embedded.journal import SqliteJournal, SqliteSettings
 from agent_debugger.store.embedded.migrations import refuse_newer_format
 from agent_debugger.store.embedded.narrations import SqliteNarrations
+from agent_debugger.store.embedded.packing import pack_quiet_runs
 from agent_debugger.store.embedded.record import Record
 from agent_debugger.store.embedded.runs import DuckdbRuns
 from agent_debugger.store.embedded.search import TantivySearch
 from agent_debugger.store.embedded.snapshots import remove_unfinished_snapshots, take_snapshot
-from agent_debugger.store.protocols import Snapshot
+from agent_debugger.store.protocols import Chunks, Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -66,6 +69,13 @@ class EmbeddedStore:
                 with suppress(FileNotFoundError):  # Merged away meanwhile.
                     used += file.stat().st_size
         return used, shutil.disk_usage(self._directory).free
+
+    def chunk_opener(self) -> Callable[[], Chunks]:
+        return partial(open_chunks, self._directory / "record.sqlite")
+
+    def compact(self, quiet_since: int, stopping: threading.Event) -> None:
+        if pack_quiet_runs(self._record, quiet_since, stopping):
+            scrubbing.hand_back_free_pages(self._record, stopping)
 
     def shrink(self, stopping: threading.Event) -> None:
         scrubbing.shrink(self._record, stopping)  # First, since the others need room for a moment.

@@ -1,0 +1,91 @@
+"""Turns chunks into new versions of runs, remembering the recent ones. It writes nothing, so any process can do it."""
+
+import logging
+import time
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from agent_debugger.index.live_run import LiveRun, SearchChanges
+from agent_debugger.model.errors import Unavailable
+from agent_debugger.model.prices import Prices
+from agent_debugger.model.runs import SILENCE, Run
+from agent_debugger.model.stats import Score
+from agent_debugger.model.steps import Notice
+from agent_debugger.store.protocols import Chunks, RunVersion
+
+log = logging.getLogger(__name__)
+
+_REMEMBERED_SPANS = 250_000
+_REMEMBERED_FINISHED_SPANS = 5000
+_UNREADABLE = Notice("unreadable", "This run could not be read. Its record is intact; see the server's log.")
+
+
+@dataclass
+class Order:
+    """The new chunks of each run, where None stands for all. Readers wait for the runs that are `wanted`."""
+
+    chunk_ids: dict[str, list[str | None]]
+    wanted: set[str]
+    prices: Prices
+    # After a failure, what is remembered may be ahead of what was stored.
+    afresh: bool = False
+
+
+@dataclass
+class Changes:
+    """A version is None for a run with nothing to show. One that was put off has no version yet."""
+
+    versions: dict[str, RunVersion | None] = field(default_factory=dict)
+    scores: dict[str, list[Score]] = field(default_factory=dict)
+    search: SearchChanges = field(default_factory=SearchChanges)
+
+
+class LiveRuns:
+    def __init__(self, chunks: Chunks) -> None:
+        self._chunks = chunks
+        self._live: dict[str, LiveRun] = {}
+
+    def read(self, order: Order) -> Changes:
+        """Raises Unavailable."""
+        if order.afresh:
+            self._live.clear()
+        changes = Changes()
+        for run_id in order.chunk_ids:
+            try:
+                self._read_run(run_id, order, changes)
+            except Unavailable:
+                raise
+            except Exception:
+                log.exception("Could not index run %s; its record is intact.", run_id)
+                self._live.pop(run_id, None)
+                run = Run(id=run_id, received_at=datetime.now(UTC), warnings=[_UNREADABLE])
+                changes.versions[run_id] = RunVersion(run, [], [], whole=True)
+        self._forget_idle_runs()
+        return changes
+
+    def _read_run(self, run_id: str, order: Order, changes: Changes) -> None:
+        live, chunk_ids = self._live.pop(run_id, None), order.chunk_ids[run_id]
+        unread = [each for each in chunk_ids if each]
+        if live is None or None in chunk_ids:
+            live, unread = LiveRun(run_id, order.prices), self._chunks.chunk_ids(run_id)
+            changes.search.removed_run_ids.append(run_id)
+        live.take(self._chunks, unread, changes.search)
+        self._live[run_id] = live
+        live.is_put_off = run_id not in order.wanted and not live.is_due
+        if not live.is_put_off:
+            changes.versions[run_id] = live.version(changes.search)
+            if scores := live.scores():
+                changes.scores[run_id] = scores
+
+    def _forget_idle_runs(self) -> None:
+        """The latest run always stays, however large. Finished ones seldom get more, so fewer of them stay."""
+        silent_since = time.monotonic() - SILENCE.total_seconds()
+        spans = finished_spans = 0
+        for live in reversed(list(self._live.values())):
+            too_many = spans > _REMEMBERED_SPANS or (live.finished and finished_spans > _REMEMBERED_FINISHED_SPANS)
+            if (too_many or live.touched_at < silent_since) and not live.is_put_off:
+                del self._live[live.run_id]
+                continue
+            weight = len(live.spans) + 10
+            spans += weight
+            finished_spans += weight if live.finished else 0
