@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import sqlite3
+import sys
 import tarfile
 import tempfile
 import threading
@@ -118,6 +119,26 @@ def test_what_was_erased_is_in_no_later_backup_even_before_a_purge(server):
     server.call("DELETE", f"/api/runs/{run_id}")
     after = server.get("/api/backup")
     assert {(each[:60] in before, each[:60] in after) for each in traces} == {(True, False)}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc.")
+def test_a_download_that_is_given_up_lets_go_of_its_copy(server):
+    def target(descriptor):
+        try:
+            return os.readlink(descriptor)
+        except FileNotFoundError:  # Closed meanwhile.
+            return ""
+
+    def holds_a_copy():
+        descriptors = Path(f"/proc/{server.process.pid}/fd").iterdir()
+        return any(".snapshot-" in target(each) for each in descriptors)
+
+    with closing(sqlite3.connect(server.data / "record.sqlite")) as record:  # More than the sockets can hold.
+        record.execute("CREATE TABLE ballast AS SELECT zeroblob(20000000)")
+        with server.http.stream("GET", "/api/backup"):
+            assert holds_a_copy()
+        record.execute("DROP TABLE ballast")
+    eventually(lambda: not holds_a_copy(), seconds=5)
 
 
 def test_copies_that_a_crash_left_are_removed(old, command, tmp_path, monkeypatch):

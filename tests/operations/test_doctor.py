@@ -37,6 +37,9 @@ def test_it_names_every_reason_that_a_server_cannot_start(command, tmp_path, mon
     said(command("reindex"))
     assert not findings(command("doctor", "--json"), "failed")
 
+    (tmp_path / "data" / "encryption.key").replace(tmp_path / "data" / "encryption.key.new")
+    assert "cut off" in findings(command("doctor", "--json"), "warning")["key"]
+
     with (tmp_path / "data" / "record.sqlite").open("r+b") as record:
         record.seek(8192)
         record.write(b"\xff" * 8192)

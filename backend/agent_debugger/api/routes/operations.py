@@ -4,10 +4,10 @@ from typing import Any
 
 from anyio import to_thread
 from fastapi import Request, Response
-from fastapi.responses import StreamingResponse
 
 from agent_debugger.access.backups import MEDIA_TYPE, packed
 from agent_debugger.api.dependencies import TheBackend, TheVisit
+from agent_debugger.api.downloads import Download
 from agent_debugger.api.router import Router
 from agent_debugger.api.visits import needs
 
@@ -25,11 +25,12 @@ def _giving(media_type: str) -> dict[str, Any]:
 def get_backup(backend: TheBackend, visit: TheVisit) -> Response:
     """All that was acknowledged before the request, for `agent-debugger restore`. The encryption key is not in it."""
     backend.trail.flush()
-    backup = packed(backend.store.snapshot())
+    snapshot = backend.store.snapshot()
+    backup = packed(snapshot)
     visit.detail = f"{backup.manifest.runs:,} runs"
     disposition = f'attachment; filename="{backup.manifest.file_name}"'
     headers = {"Content-Disposition": disposition, "Content-Length": str(backup.size)}
-    return StreamingResponse(backup.content, media_type=MEDIA_TYPE, headers=headers)
+    return Download(backup.content, snapshot.file, MEDIA_TYPE, headers)
 
 
 @router.get("/metrics", **_giving("text/plain"))

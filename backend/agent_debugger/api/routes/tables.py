@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import IO, Literal
 
 from fastapi import Response
-from fastapi.responses import StreamingResponse
 
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.dependencies import ANONYMISED, Anonymise, Searched, TheBackend
+from agent_debugger.api.downloads import Download
 from agent_debugger.api.router import Router
 from agent_debugger.api.visits import needs
 from agent_debugger.debug.export.selection import of_filter
@@ -37,7 +37,8 @@ def get_parquet(backend: TheBackend, where: Searched, anonymise: Anonymise, tabl
             backend.store.analytics.write_parquet(table, RunFilter(ids=[]) if anonymise else where, path)
         headers = {"Content-Disposition": f'attachment; filename="{table}.parquet"'} | (ANONYMISED if anonymise else {})
         headers["Content-Length"] = str(path.stat().st_size)
-        return StreamingResponse(_pieces(path.open("rb")), media_type=_MEDIA_TYPE, headers=headers)
+        file = path.open("rb")
+        return Download(_pieces(file), file, _MEDIA_TYPE, headers)
 
 
 def _write_anonymised(backend: Backend, table: Table, where: RunFilter, path: Path) -> None:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from agent_debugger.access.config import OPEN_BEHIND_PROXY, Config, variable_of
-from agent_debugger.access.keys import KeyFile, known_keys
+from agent_debugger.access.keys import KeyFile, key_in, known_keys
 from agent_debugger.access.tls import load_identity
 from agent_debugger.access.vault import AWAITS_KEY, fitting_key, needs_key, why_no_key_fits
 from agent_debugger.api.listeners import PURPOSES, try_port
@@ -84,6 +84,8 @@ def key(config: Config, is_served: bool) -> Findings:
         yield Finding("key", "ok", "Nothing is encrypted yet.")
     elif fitting and config.encryption_key and fitting != config.encryption_key:
         yield Finding("key", "warning", "The key was rotated. Set AGENT_ENCRYPTION_KEY to AGENT_NEW_ENCRYPTION_KEY.")
+    elif fitting and not config.encryption_key and fitting != key_in(path):
+        yield Finding("key", "warning", f"A rotation was cut off. The next start finishes it; copy {path} after that.")
     elif fitting:
         yield Finding("key", "ok", f"{source} opens the saved secrets.")
     elif AWAITS_KEY in stored:
