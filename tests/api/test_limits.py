@@ -2,11 +2,12 @@
 
 import io
 import json
+import socket
 import subprocess
 import sys
 import threading
 import zipfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import grpc
 import psutil
@@ -14,11 +15,13 @@ import pytest
 import zstandard
 
 from agent_debugger.api import streams
+from agent_debugger.api.connections import MAX_PIPELINED
 from agent_debugger.debug.replay import sessions
+from agent_debugger.model.errors import TooMany
 from tests.access.team import ADMIN, Team, bearer
 from tests.api import capped_server
 from tests.api.calls import detail, names, step
-from tests.api.capped_server import SESSIONS, SESSIONS_PER_TOKEN
+from tests.api.capped_server import CONNECTIONS, SESSIONS, SESSIONS_PER_TOKEN
 from tests.api.otlp import NO_PROXY, SERVICES, attribute, grpc_error, new_id, over_grpc, over_http, request, span
 from tests.api.too_much import (
     GZIP_HEADER,
@@ -204,6 +207,8 @@ def test_senders_that_stall_are_held_to_a_budget_and_then_dropped(server):
         for each in connections * 55:
             each.sendall(bytes(MIB))
         small = stack.enter_context(begin(server.port, "POST /api/session", {"Content-Length": 9}))
+        headless = stack.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=60))
+        headless.sendall(b"GET /hea")
         channel = stack.enter_context(grpc.insecure_channel(f"127.0.0.1:{server.grpc_port}", NO_PROXY))
         stack.callback(finished.set)
         export = channel.stream_unary(f"/opentelemetry.proto.collector.{SERVICES['traces']}/Export")
@@ -213,7 +218,27 @@ def test_senders_that_stall_are_held_to_a_budget_and_then_dropped(server):
         check(surplus, 503, "too much at once")
         for answer in [*stalled, answer_on(small)]:
             check(answer, 408, "paused")
+        check(answer_on(headless), 408, "headers took over")
         assert {call.code() for call in calls} == {grpc.StatusCode.CANCELLED}
+
+
+def test_idle_connections_give_way(server):
+    with ExitStack() as stack:
+        for _ in range(CONNECTIONS + 10):
+            stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+        assert answer_on(stack.enter_context(begin(server.port, "GET /health")))[0] == 200
+        held = psutil.Process(server.process.pid).net_connections()
+        assert sum(bool(each.raddr) and each.laddr.port == server.port for each in held) <= CONNECTIONS
+
+
+def test_a_flood_of_pipelined_requests_ends_its_connection(server):
+    with begin(server.port, "GET /health") as connection:
+        answers = b""
+        with suppress(ConnectionError):
+            connection.sendall(b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n" * 1000)
+            while more := connection.recv(MIB):
+                answers += more
+    assert answers.count(b"200 OK") <= MAX_PIPELINED
 
 
 def check_places(server, path, token, places, cause):
@@ -242,6 +267,18 @@ def test_downloads_that_one_token_leaves_unread(server, token):
     # More than the system buffers for a connection.
     over_http(server, request(span(run_id := new_id(), attributes=[attribute("page", "." * 8 * MIB)])))
     check_places(server, f"/api/runs/{run_id}/export?format=otlp", token, streams.MAX_DOWNLOADS_PER_TOKEN, "downloads")
+
+
+def test_the_places_of_all_tokens_together():
+    places = streams.Places("downloads", in_all=2, per_token=2)
+    with (
+        places.taken_by("first"),
+        places.taken_by("second"),
+        pytest.raises(TooMany, match="The server has 2 downloads"),
+    ):
+        places.taken_by("third").__enter__()
+    with places.taken_by("third"), places.taken_by("third"), pytest.raises(TooMany, match="One token"):
+        places.taken_by("third").__enter__()
 
 
 def check_sessions(server, stack, token, breakpoints, room, cause):
