@@ -125,7 +125,7 @@ def test_what_was_erased_is_in_no_later_backup_even_before_a_purge(server):
 def test_a_download_that_is_given_up_lets_go_of_its_copy(server):
     def target(descriptor):
         try:
-            return os.readlink(descriptor)
+            return str(descriptor.readlink())
         except FileNotFoundError:  # Closed meanwhile.
             return ""
 
