@@ -44,7 +44,7 @@ export function ConfirmErasure({ path, isReady = true, leaveFor, onErased, child
         <>
           <p className="muted">Earlier backups and exports keep their copy.</p>
           <Option name="Purge now" isOn={purgesNow} onChange={setPurgesNow}>
-            Otherwise the data is hidden at once, and leaves the disk {due ? `by ${moment(due)}` : "within a day"}.
+            The data is hidden at once. Without this, it leaves the disk {due ? `by ${moment(due)}` : "within a day"}.
           </Option>
         </>
       )}
