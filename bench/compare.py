@@ -134,9 +134,7 @@ def report(results: dict[str, Figures], floor: float) -> None:
     print(f"{'Acknowledged spans after kill -9':38}", *(f"{each.survivors:>17}" for each in results.values()))
     print(f"{'Spans per CPU-second':38}", *(f"{each.cpu_rate:17,.0f}" for each in results.values()))
     if ours:
-        print(
-            f"\nOnly parsing runs at {floor:,.0f} spans per CPU-second, of which we reach {ours.cpu_rate / floor:.1%}."
-        )
+        print(f"\nOnly parsing does {floor:,.0f} spans per CPU-second. We reach {ours.cpu_rate / floor:.1%} of that.")
 
 
 def _verdict(row: Row, ours: Figures, peers: list[Figures]) -> str:

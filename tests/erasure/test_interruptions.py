@@ -7,6 +7,7 @@ import pytest
 from agent_debugger.index.follower import Follower
 from agent_debugger.model.annotations import NewAnnotation
 from agent_debugger.model.errors import Unavailable
+from agent_debugger.store.scratch import scratch_folder
 from tests.erasure.leftovers import annotated, recorded
 
 
@@ -63,3 +64,10 @@ def test_a_user_is_found_among_runs_that_a_rebuild_has_not_reached(restart, tmp_
     assert debugger.backend.follower.is_rebuilding()
     assert debugger.backend.eraser.erase_user({"ana"}).runs == 1
     assert (recorded(debugger), written_on(debugger)) == (kept, ["whole"])
+
+
+def test_what_an_export_left_in_a_crash_is_gone_at_the_next_start(restart):
+    with scratch_folder(restart().backend.config.data_dir) as folder:
+        (folder / "table.parquet").write_text("private")
+        restart()
+        assert not folder.exists()

@@ -96,8 +96,6 @@ class Gate:
                 "That token is wrong, revoked or expired. Ask an admin for one, or use the admin token: "
                 "AGENT_ADMIN_TOKEN, or the one printed at first start."
             )
-        if not caller.may("read"):
-            raise Unauthenticated("That token may only write runs. Sign in with a viewer, editor or admin token.")
         return caller
 
     def signed_in(self, cookie: str | None) -> Caller | None:

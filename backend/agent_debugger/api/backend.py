@@ -35,6 +35,7 @@ from agent_debugger.model.errors import CannotStart, Unavailable
 from agent_debugger.model.exports import ExportFormat
 from agent_debugger.store.embedded.store import EmbeddedStore
 from agent_debugger.store.protocols import Store
+from agent_debugger.store.scratch import clear_scratch
 from agent_debugger.whatif.forks.deletion import Branches
 from agent_debugger.whatif.forks.service import ForkService
 from agent_debugger.whatif.recording.reading import Library
@@ -48,6 +49,7 @@ class Backend:
         with ExitStack() as opened:
             self.store: Store = EmbeddedStore(config.data_dir)
             opened.callback(self.store.close)
+            clear_scratch(config.data_dir)
             try:
                 vault = Vault(self.store.settings, config, forget_secrets)
                 self.preferences = Preferences(self.store.settings, vault, config)

@@ -40,11 +40,14 @@ def add_annotation(body: Body, backend: TheBackend, visit: TheVisit) -> Response
 def list_annotations(
     backend: TheBackend,
     wanted: Filters,
+    visit: TheVisit,
     order: Literal["asc", "desc"] = "asc",
     limit: Limit = MAX_ANNOTATIONS_PER_PAGE,
     cursor: str | None = None,
 ) -> Response:
     """Oldest first. A session's include those of its runs, and a run's those of its steps."""
+    if wanted.run_id:
+        visit.concerns([wanted.run_id])
     where = filter_for(backend.recordings, wanted)
     return answer(backend.store.annotations.page(where, min(limit, MAX_ANNOTATIONS_PER_PAGE), cursor, order == "desc"))
 

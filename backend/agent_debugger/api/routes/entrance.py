@@ -19,7 +19,7 @@ from agent_debugger.api.statuses import codes_of
 from agent_debugger.api.uploads import small_body
 from agent_debugger.api.visits import COOKIE, credentials_of, needs
 from agent_debugger.model.access import Caller, Role
-from agent_debugger.model.errors import Refusal, Unavailable
+from agent_debugger.model.errors import Refusal, Unauthenticated, Unavailable
 
 router = Router(tags=["Entrance"])
 
@@ -65,10 +65,13 @@ async def get_sign_in(request: Request, backend: TheBackend) -> Response:
 @needs("open")
 async def sign_in(request: Request, backend: TheBackend) -> Response:
     token, address = (await small_body(request, SignIn, _SIGN_IN_BYTES)).token, credentials_of(request).address
+    caller = None
     try:
         caller = backend.gate.identify_typed(token, address)
+        if not caller.may("read"):
+            raise Unauthenticated("That token may only write runs. Sign in with a viewer, editor or admin token.")
     except Refusal as refusal:
-        backend.trail.add(Deed(None, address, _SIGN_IN, codes_of(refusal).http).entry("sign_in", "dashboard"))
+        backend.trail.add(Deed(caller, address, _SIGN_IN, codes_of(refusal).http).entry("sign_in", "dashboard"))
         raise
     backend.trail.add(Deed(caller, address, _SIGN_IN, HTTPStatus.OK).entry("sign_in", "dashboard"))
     response = answer(_state(backend, caller))

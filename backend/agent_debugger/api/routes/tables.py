@@ -1,6 +1,5 @@
 """Runs and steps as Parquet, for people's own SQL."""
 
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Literal
@@ -14,6 +13,7 @@ from agent_debugger.api.router import Router
 from agent_debugger.api.visits import needs
 from agent_debugger.debug.export.selection import of_filter
 from agent_debugger.model.runs import RunFilter
+from agent_debugger.store.scratch import scratch_folder
 
 router = Router(prefix="/api", tags=["Export"])
 
@@ -28,9 +28,9 @@ _PIECE_BYTES = 1 << 20
 def get_parquet(backend: TheBackend, where: Searched, anonymise: Anonymise, table: Table = "runs") -> Response:
     """The runs that meet the filters, or their steps in the light form."""
     backend.follower.catch_up_with_all()
-    # In the data directory, which is private. The open file outlives its name.
-    with tempfile.TemporaryDirectory(dir=backend.config.data_dir, ignore_cleanup_errors=True) as folder:
-        path = Path(folder, "table.parquet")
+    # The open file outlives its name.
+    with scratch_folder(backend.config.data_dir) as folder:
+        path = folder / "table.parquet"
         if anonymise and backend.store.runs.page(where, 1).runs:
             _write_anonymised(backend, table, where, path)
         else:

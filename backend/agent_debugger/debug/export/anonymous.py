@@ -1,8 +1,6 @@
 """Anonymises an export. The runs are redacted into a store of their own and read anew, so no view can miss a value."""
 
 import secrets
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
@@ -33,8 +31,8 @@ from agent_debugger.model.prices import Prices
 from agent_debugger.model.steps import Notice
 from agent_debugger.store.embedded.store import EmbeddedStore
 from agent_debugger.store.protocols import Chunk, Store
+from agent_debugger.store.scratch import scratch_folder
 
-_FOLDER_PREFIX = "anonymising-"
 _BATCH_BYTES = 8 << 20
 _ANONYMISED = Notice(
     "anonymised",
@@ -53,8 +51,6 @@ class Anonymiser:
 
     def __init__(self, store: Store, redaction: Redaction, prices: Callable[[], Prices], folder: Path) -> None:
         self._store, self._redaction, self._prices, self._folder = store, redaction, prices, folder
-        for left_by_a_crash in folder.glob(f"{_FOLDER_PREFIX}*"):
-            shutil.rmtree(left_by_a_crash, ignore_errors=True)
 
     def export(self, selection: Selection, name: str | None, format: ExportFormat, viewer: Path) -> Export:
         with ExitStack() as opened:
@@ -84,8 +80,8 @@ class Anonymiser:
     def _scratch_store(self) -> Iterator[Store]:
         with ExitStack() as opened:
             try:
-                folder = tempfile.TemporaryDirectory(None, _FOLDER_PREFIX, self._folder, ignore_cleanup_errors=True)
-                store = opened.enter_context(closing(EmbeddedStore(Path(opened.enter_context(folder)))))
+                folder = opened.enter_context(scratch_folder(self._folder))
+                store = opened.enter_context(closing(EmbeddedStore(folder)))
             except (OSError, CannotStart) as error:
                 raise Unavailable(f"An anonymised export needs room for a copy of its runs. {error}") from error
             yield store
