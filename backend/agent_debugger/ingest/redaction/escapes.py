@@ -1,4 +1,4 @@
-"""Sees through the escapes of JSON, of Python's repr and of URLs, and finds the way back to the text as written."""
+"""Sees through the escapes of JSON, Python's repr, URLs and terminals, and finds the way back to the written text."""
 
 import json
 import re
@@ -17,6 +17,14 @@ _BACKSLASHED = re.compile(rb"""\\(?:[nrt"'/\\]|u[dD][89abAB][0-9a-fA-F]{2}\\u[0-
 _PERCENTED = re.compile(
     rb"%(?:25){0,3}(?:0[9AD]|2[\dA-F]|3[A-F]|[46]0|[57][B-F]|[C-F][\dA-F](?:%[89AB][\dA-F]){1,3})", re.I
 )
+# A colour ends in a letter, which would join the value after it.
+_COLOUR = re.compile(rb"(?:\x1b|\\x1b|\\033)\[[\d;]{0,24}m")
+# Each with what a text must hold to be worth searching, and how many layers of it are undone.
+_KINDS = (
+    (_BACKSLASHED, [b"\\"], MAX_LAYERS),
+    (_PERCENTED, [b"%"], 1),
+    (_COLOUR, [b"\x1b", b"\\x1b", b"\\033"], 1),
+)
 
 
 class View(NamedTuple):
@@ -29,8 +37,8 @@ class View(NamedTuple):
 def views_of(text: bytes) -> list[View]:
     """The text as it is, and then with one more layer of escapes undone in each."""
     views = [View(text)]
-    for escapes, mark, layers in ((_BACKSLASHED, b"\\", MAX_LAYERS), (_PERCENTED, b"%", 1)):
-        for _ in range(layers if mark in text else 0):
+    for escapes, marks, layers in _KINDS:
+        for _ in range(layers if any(mark in text for mark in marks) else 0):
             text, count = escapes.subn(lambda escape: _meaning(escape[0]), text)
             if not count:
                 break
@@ -63,6 +71,8 @@ def _shifts(escapes: re.Pattern[bytes], text: bytes) -> tuple[Sequence[int], Seq
 def _meaning(escape: bytes) -> bytes:
     if escape.startswith(b"%"):
         return unquote_to_bytes(re.sub(rb"^%(?:25)+(?=.)", b"%", escape))
+    if _COLOUR.fullmatch(escape):
+        return b" "
     if escape == b"\\'":
         return b"'"
     return str(json.loads(b'"%s"' % escape)).encode(errors="replace")

@@ -6,9 +6,10 @@ from agent_debugger.ingest.redaction.detectors.digits import GAP, IS, digits_of,
 from agent_debugger.ingest.redaction.rules import Field, Pattern, Rules, Sighting
 
 _NEXT_DIGIT = rf"(?:[().{GAP}]{{0,2}}\d)"
-_NORTH_AMERICAN = rf"(?:\b1[.{GAP}])?(?:\(\d{{3}}\)[{GAP}]?|\b\d{{3}}[.{GAP}])\d{{3}}[.{GAP}]\d{{4}}\b"
+_END = r"(?:x\d{1,5})?\b"
+_NORTH_AMERICAN = rf"(?:\b1[.{GAP}])?(?:\(\d{{3}}\)[{GAP}]?|\b\d{{3}}[.{GAP}])\d{{3}}[.{GAP}]\d{{4}}{_END}"
 _LABELS = r"phone|mobile|(?:\b|_)(?:tel|cell|fax)|whatsapp|msisdn"
-_WHOLE = re.compile(rb"\+?[\d(][\d ()./-]*")
+_WHOLE = re.compile(rb"\+?[\d(][\d ()./-]*(?:(?:x|ext\.? ?)\d{1,5})?")
 _OTHER_NUMBER = re.compile(rb"\+?\d+\.\d+\Z|\+?(?:19|20)\d\d-\d\d-\d\d|\d\d[/.-]\d\d[/.-](?:19|20)\d\d\b")
 
 
@@ -27,14 +28,14 @@ def _fills_the_field(value: bytes) -> bool:
 
 RULES = Rules(
     [
-        Pattern("phone", rf"\+[1-9]{_NEXT_DIGIT}{{7,14}}\b", _is_phone),
+        Pattern("phone", rf"\+[1-9]{_NEXT_DIGIT}{{7,14}}{_END}", _is_phone),
         Pattern("phone", _NORTH_AMERICAN, _is_phone),
         Pattern("phone", rf"(?:\(0[1-9]\d{{0,3}}\)|\b0[1-9]\d{{0,3}})(?:[/{GAP}]\d{{2,8}}){{1,4}}\b", _is_national),
         Pattern("phone", r"\b0[1-9](?:\.\d\d){4}\b", _is_phone),
         Pattern(
             "phone",
             rf"(?i)(?:(?:{_LABELS}){IS}|\b(?:call|text|reach) (?:me|us|her|him|them) (?:back )?(?:at|on) )"
-            rf"(?P<phone>\+?\(?\d{_NEXT_DIGIT}{{6,14}})\b",
+            rf"(?P<phone>\+?\(?\d{_NEXT_DIGIT}{{6,14}}{_END})",
             _is_phone,
         ),
     ],

@@ -15,13 +15,15 @@ _KEYS = (
     r"secret|token|credentials?|amz-signature|authorization"
     r"|(?:api|access|account|secret|private|encryption|signing|subscription|license|auth|master)[ _.-]?key"
 )
-_GETS = r"""["']?[ \t]*(?::|=>?)[ \t]*"""
+_GETS = r"""(?:["'`]|\*\*)?[ \t]*(?::(?:\*\* )?|=>?)[ \t]*"""
+_QUOTES = "\"'`"
 _BARE = r"""[^\s"'`,;&<>()\[\]{}\\]+"""
 _PEM = "[A-Z ]*PRIVATE KEY(?: BLOCK)?-----"
 
 # What stands where a secret would, in code, a template or a form.
 _NO_VALUE = re.compile(
     rb"(?i)[*x.\s-]*|\$\{.*\}|\$[A-Z_]+|<.*>|\{.*\}|\[.*\]|%s|none|null|true|false|undefined|str|string|required|optional"
+    rb"|yes|no|ok|[01]|passed|failed"
 )
 _MEASURE = re.compile(rb"[\d.eE+-]+|\d{4}-\d\d-\d\d[T ].*")
 _CODE = re.compile(rb"(?i)[a-z_]+(?:\.[a-z_]+)+|[a-z_]*(?:passw(?:or)?d|secret|token|key)[a-z_]*|=.*")
@@ -34,6 +36,11 @@ def _looks_random(value: bytes) -> bool:
 
 def _is_password(value: bytes) -> bool:
     return not _NO_VALUE.fullmatch(value)
+
+
+def _is_no_folder(value: bytes) -> bool:
+    """`pwd` also names the working directory."""
+    return _is_password(value) and not re.match(rb"[/~]|[A-Za-z]:(?:[\\/]|\Z)", value)
 
 
 def _is_key(value: bytes) -> bool:
@@ -50,7 +57,7 @@ def _is_bare_password(seen: Sighting) -> bool:
 
 
 def _is_code(seen: Sighting) -> bool:
-    return seen.after.startswith((b"(", b"[", b"{")) or bool(_CODE.fullmatch(seen.value))
+    return seen.after.startswith((b"(", b"[", b"{")) or seen.value == b"b" or bool(_CODE.fullmatch(seen.value))
 
 
 def _is_issued(seen: Sighting) -> bool:
@@ -69,7 +76,8 @@ def _is_login(seen: Sighting) -> bool:
 
 
 def _quoted(names: str, quote: str) -> str:
-    return rf"(?i)(?:{names}){_GETS}{quote}(?:(?:bearer|basic|token) )?(?P<secret>[^{quote}\r\n]+){quote}"
+    opening = rf"(?:b|SecretStr\()?{quote}(?:(?:bearer|basic|token) )?"
+    return rf"(?i)(?:{names}){_GETS}{opening}(?P<secret>[^{quote}\r\n]+){quote}"
 
 
 RULES = Rules(
@@ -82,11 +90,30 @@ RULES = Rules(
         Pattern("secret", r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{20,})"),
         Pattern("secret", r"""://[^\s:/@"']*:(?P<secret>[^\s/"']+)@""", lambda seen: _is_password(seen.value)),
         Pattern("secret", r"(?i)\bbearer +(?P<secret>[\w.~+/-]*[\w=]=*)", lambda seen: _is_key(seen.value)),
-        Pattern("secret", r"\bBasic (?P<secret>[A-Za-z\d+/]{8,}=*)", _is_login),
-        Pattern("secret", r"""(?i)\bcookie: *(?P<secret>[\w.-]+=[^\r\n"']+)"""),
+        Pattern("secret", r"(?i)\bbasic (?P<secret>[A-Za-z\d+/]{8,}=*)", _is_login),
+        Pattern("secret", r"""(?i)\bcookie["']?: *["']?(?P<secret>[\w.-]+=[^\r\n"']+)"""),
         Pattern("secret", rf"[?&](?:key|sig)=(?P<secret>{_BARE})", lambda seen: len(seen.value) >= 20),
-        *(Pattern("secret", _quoted(_PASSWORDS, quote), lambda seen: _is_password(seen.value)) for quote in "\"'"),
-        *(Pattern("secret", _quoted(_KEYS, quote), lambda seen: _is_key(seen.value)) for quote in "\"'"),
+        *(Pattern("secret", _quoted(_PASSWORDS, quote), lambda seen: _is_password(seen.value)) for quote in _QUOTES),
+        *(Pattern("secret", _quoted(_KEYS, quote), lambda seen: _is_key(seen.value)) for quote in _QUOTES),
+        Pattern("secret", rf"(?i)(?:{_PASSWORDS})>(?P<secret>[^<>\r\n]+)</", lambda seen: _is_password(seen.value)),
+        Pattern("secret", rf"(?i)(?:{_KEYS})>(?P<secret>[^<>\s]+)</", lambda seen: _is_key(seen.value)),
+        Pattern("secret", rf"(?i); ?pwd=(?P<secret>{_BARE})", lambda seen: _is_no_folder(seen.value)),
+        Pattern(
+            "secret",
+            r"""[A-Z]_KEY(?:_BASE)?=["']?(?P<secret>[\w+/-]{20,}=*)""",
+            lambda seen: _is_key(seen.value) and _is_issued(seen) and not _is_code(seen),
+        ),
+        Pattern(
+            "secret",
+            rf"""\bcurl(?: +[^\s]+)*? +(?:-u|--user) ["']?[\w.@-]+:(?P<secret>{_BARE})""",
+            lambda seen: _is_password(seen.value),
+        ),
+        # One that ends its line may have any punctuation in it.
+        Pattern(
+            "secret",
+            rf"""(?m)(?:(?i:{_PASSWORDS}): +|PASSWORD=)(?P<secret>[^\s"'`]*[^\s"'`.,;)\]}}])\r?$""",
+            lambda seen: _is_password(seen.value) and bool(re.search(rb"\d", seen.value)),
+        ),
         Pattern("secret", rf"(?i)(?:{_PASSWORDS}){_GETS}(?P<secret>{_BARE})", _is_bare_password),
         Pattern(
             "secret",
@@ -101,7 +128,9 @@ RULES = Rules(
     ],
     [
         Field("secret", _PASSWORDS, _is_password),
-        Field("secret", _KEYS, _is_key),
+        Field("secret", "passwords", _is_password),
+        Field("secret", r"\bpwd", _is_no_folder),
+        Field("secret", f"{_KEYS}|api[ _.-]?keys", _is_key),
         Field("secret", "cookies?", lambda value: b"=" in value),
     ],
 )
