@@ -183,4 +183,8 @@ def test_through_a_server(new_server):
     run_id = server.record([step(type="llm_call", input=asked, output="Hello.")])
     answer = server.post(f"/api/runs/{run_id}/llm/v1/chat/completions", {"model": "work", "messages": asked})
     assert answer["choices"][0]["message"]["content"] == "Hello."
+    with closing(ScriptedModel()) as model:
+        model.script = lambda _: f"It wrote to {EMAIL}."
+        server.call("PATCH", "/api/settings", {"model_url": model.url, "model_name": "any"})
+        assert f"It wrote to {placeholder}." in str(server.post(f"/api/runs/{run_id}/narration", {}))
     assert not any(MARK in file.read_bytes() for file in server.folder.rglob("*") if file.is_file())

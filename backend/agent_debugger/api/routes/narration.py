@@ -81,5 +81,5 @@ async def _ask(backend: Backend, cues: list[Cue], start: str | None) -> Narratio
         endpoint = backend.preferences.model()
     except Invalid as problem:
         return Narration(await to_thread.run_sync(template_beats, cues), str(problem))
-    narrator = await to_thread.run_sync(Narrator, backend.store, endpoint, cues)
+    narrator = await to_thread.run_sync(Narrator, backend.store, endpoint, cues, backend.redaction)
     return await narrator.ask(start)

@@ -13,6 +13,7 @@ from agent_debugger.debug.narration.check import flaw_in
 from agent_debugger.debug.narration.prompt import request_for, sentence_in
 from agent_debugger.debug.story import Story
 from agent_debugger.index.gist import cut
+from agent_debugger.ingest.redaction.policy import Redaction
 from agent_debugger.model.json_values import dumps
 from agent_debugger.model.narration import Beat, Narration
 from agent_debugger.store.protocols import Store
@@ -30,7 +31,8 @@ MAX_FLAGS_IN_A_ROW = 20
 class Narrator:
     """For one request."""
 
-    def __init__(self, store: Store, endpoint: Endpoint, cues: list[Cue]) -> None:
+    def __init__(self, store: Store, endpoint: Endpoint, cues: list[Cue], redaction: Redaction | None = None) -> None:
+        self._redaction = redaction or Redaction()
         self._store, self._endpoint, self._cues = store, endpoint, cues
         self._beats = template_beats(cues)
         self._keys = [self._key(cue) for cue in cues]
@@ -91,6 +93,7 @@ class Narrator:
 
     def _keep(self, position: int, sentence: str) -> None:
         run_id, key = self._beats[position].run_id, self._keys[position]
+        sentence = self._redaction.text(sentence)
         self._store.narrations.put(run_id, {key: sentence})
         if not self._store.journal.span_counts([run_id]):  # It was deleted while the model wrote.
             self._store.narrations.erase([run_id])
