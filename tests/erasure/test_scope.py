@@ -99,6 +99,22 @@ def test_a_users_forks_go_even_one_that_waits_or_starts_too_late(debugger):
     assert [debugger.store.forks.get(fork.id) for fork in (waiting, late)] == [None, None]
 
 
+def test_forks_of_other_runs_that_copied_from_an_erased_one_go_but_outlast_its_expiry(debugger):
+    with closing(ScriptedModel()) as model:
+        model.script = lambda _: "Done."
+        debugger.backend.change_settings({"model_url": model.url})
+        forker, eraser = Forker(debugger), debugger.backend.eraser
+        failing, old = scripted_run(debugger, "No."), scripted_run(debugger, "Yes.", request="Old.")
+        theirs = scripted_run(debugger, "Yes.", request="I am Eve.", **{"user.id": "eve"})
+        kept, before = forker.blame(failing, old, samples=1), recorded(debugger)
+        going = [forker.blame(failing, theirs, samples=1), forker.fork(forker.call(failing, 0), results_from=[theirs])]
+    count = 1 + len(recorded(debugger) - before)
+    assert eraser.erase_user({"eve"}, dry_run=True).runs == eraser.erase_user({"eve"}).runs == count > len(going)
+    eraser.expire([old])
+    assert recorded(debugger) == before - {theirs, old}
+    assert [fork.id for fork in debugger.store.forks.of(failing)] == [kept.id]
+
+
 def test_late_spans_of_an_unfinished_run_are_refused_but_an_import_is_not(debugger):
     def request(run_id, number):
         spans = [span(number, chat([says("user", "Hi.")]), parent=1) | {"traceId": run_id}]

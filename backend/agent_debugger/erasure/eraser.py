@@ -4,7 +4,7 @@ import secrets
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import msgspec
@@ -37,6 +37,7 @@ class _Job:
     run_ids: list[str]
     session_ids: list[str]
     unfinished_run_ids: list[str]
+    fork_ids: list[str] = field(default_factory=list)
 
 
 class Eraser:
@@ -66,6 +67,10 @@ class Eraser:
     def erase_user(self, forms: set[str], dry_run: bool = False) -> Erased:
         return self._erase(partial(scopes.of_user, self._store, _named(forms, "user")), dry_run)
 
+    def expire(self, run_ids: Collection[str]) -> None:
+        """For retention. A fork that drew on these runs lasts as long as its own parent, which may be bookmarked."""
+        self._erase(partial(scopes.of_runs, self._store, run_ids), bar_unfinished=False, with_borrowers=False)
+
     def erase_fork(self, fork_id: str) -> None:
         with self._lock:
             self.erase_runs(self._branches.stopped_samples(fork_id), bar_unfinished=False)
@@ -91,12 +96,18 @@ class Eraser:
                 self.erase_fork(fork.id)
             self._erased_lately.clear()
 
-    def _erase(self, find: Callable[[], Scope], dry_run: bool = False, bar_unfinished: bool = True) -> Erased:
+    def _erase(
+        self, find: Callable[[], Scope], dry_run: bool = False, bar_unfinished: bool = True, with_borrowers: bool = True
+    ) -> Erased:
         self._follower.catch_up_with_unindexed()
         if dry_run:
-            return Erased(len(find().runs), None)
+            scope = find()
+            if with_borrowers:
+                self._add_borrowers(scope)
+            return Erased(len(scope.runs), None)
         with self._lock:
             scope, incurred = find(), self.debt.times_incurred
+            borrowers = self._add_borrowers(scope, stop=True) if with_borrowers else []
             while self._branches.stop(scope.runs):
                 self._follower.catch_up_with_unindexed()
                 scopes.add_copies(self._store, scope)
@@ -104,11 +115,20 @@ class Eraser:
             sessions = scopes.emptied_sessions(self._store, scope)
             if scope.runs or self._store.annotations.of(session_ids=sessions):
                 unfinished = [run.id for run in scope.runs.values() if bar_unfinished and not run.has_ended]
-                job, key = _Job(list(scope.runs), list(sessions), unfinished), _JOB + secrets.token_hex(8)
+                job, key = _Job(list(scope.runs), list(sessions), unfinished, borrowers), _JOB + secrets.token_hex(8)
                 self._branches.leave(scope.runs)
                 self._store.settings.write({key: as_text(job)})
                 self._carry_out(key, job)
             return Erased(len(scope.runs), self.debt.due_by if self.debt.times_incurred > incurred else None)
+
+    def _add_borrowers(self, scope: Scope, stop: bool = False) -> list[str]:
+        """Adds the samples of other runs' forks that copied from these runs, and gives the ids of those forks."""
+        forks = self._branches.borrowing_from(scope.runs)
+        for fork in forks:
+            samples = self._branches.stopped_samples(fork.id) if stop else fork.run_ids + fork.control_run_ids
+            self._follower.catch_up_with_unindexed()
+            scope.add(scopes.of_runs(self._store, samples).runs.values())
+        return [fork.id for fork in forks]
 
     def _erase_loose_logs(self, scope: Scope) -> None:
         """Before the runs, which alone say what model calls an evaluation may be about."""
@@ -139,6 +159,8 @@ class Eraser:
             self._follower.catch_up_with(run_ids)
             self._forget(run_ids)
             self._erased_lately.update(run_ids)
+        for fork_id in job.fork_ids:
+            store.forks.remove(fork_id)
         with self._review_lock:
             store.annotations.erase(session_ids=job.session_ids)
         store.settings.write({key: None})

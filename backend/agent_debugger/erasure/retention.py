@@ -98,7 +98,7 @@ class Retention:
         current = self._store.journal.holdings([run_id for lot in lots for run_id in lot.runs])
         lots = [lot for lot in lots if all(current.get(run_id) == held for run_id, held in lot.runs.items())]
         if run_ids := [run_id for lot in lots for run_id in lot.runs]:
-            self._eraser.erase_runs(run_ids, bar_unfinished=False)
+            self._eraser.expire(run_ids)
         if chunk_ids := [lot.loose_chunk_id for lot in lots if lot.loose_chunk_id]:
             self._eraser.erase_loose_chunks(chunk_ids)
         return lots

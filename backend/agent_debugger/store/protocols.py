@@ -320,6 +320,9 @@ class Forks(Protocol):
 
     def running(self) -> list[StoredFork]: ...
 
+    def mentioning(self, text: str) -> list[StoredFork]:
+        """Those whose body holds this text."""
+
     def remove(self, fork_id: str) -> None: ...
 
     def erase(self, run_ids: Collection[str]) -> None:

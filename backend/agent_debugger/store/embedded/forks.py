@@ -33,6 +33,9 @@ class SqliteForks:
     def running(self) -> list[StoredFork]:
         return self._select("is_running")
 
+    def mentioning(self, text: str) -> list[StoredFork]:
+        return self._select("instr(body, ?)", text.encode())
+
     def remove(self, fork_id: str) -> None:
         with self._record.writing() as record:
             record.execute("DELETE FROM forks WHERE id = ?", (fork_id,))
