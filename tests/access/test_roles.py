@@ -118,7 +118,9 @@ def test_a_copy_of_a_cookie_is_worthless_after_signing_out(team):
 
 
 def test_an_ingest_token_cannot_read_a_run_by_ending_it(team):
-    run_id = team.server.record([step(output="private")], name="private", user_id="private", metadata={"a": "private"})
+    labels = dict.fromkeys(("agent", "name", "user_id", "version", "prompt_version"), "private")
+    steps = [{"type": type, "name": "private", "output": "private"} for type in ("llm_call", "tool_call")]
+    run_id = team.server.record(steps, metadata={"a": "private"}, **labels)
     reply = team.member("ingest").post(f"/api/ingest/run/{run_id}/complete", json={})
     assert reply.json()["id"] == run_id
     assert "private" not in reply.text

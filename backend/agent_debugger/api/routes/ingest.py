@@ -86,4 +86,5 @@ def _without_content(run: Run, sent: dict[str, Any]) -> Run:
     output = run.output if run.output == sent.get("output") else None
     error = run.error if run.error == sent.get("error") else None
     unread = replace(run, name=None, request=None, user_id=None, session_id=None, tags=[], metadata={})
-    return replace(unread, output=output, error=error)
+    unnamed = replace(unread, agent=None, version=None, prompt_version=None, service=None, environment=None)
+    return replace(unnamed, models=[], tools=[], warnings=[], flags=None, output=output, error=error)
