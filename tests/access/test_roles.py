@@ -152,6 +152,14 @@ def test_the_trail_says_who_did_what_to_which_run(team):
     assert team.trail(actor="reviewer", q="HARPSI") == entries[1:2]
 
 
+def test_the_trail_names_whoever_watches_anothers_replay(team):
+    run_id = team.server.record([step()])
+    replay = team.server.post(f"/api/runs/{run_id}/replay", {})["session_id"]
+    with team.member("viewer", "onlooker").stream("GET", f"/api/replay/{replay}/events") as events:
+        next(events.iter_lines())
+    assert [(each["action"], each["target"]) for each in team.trail(actor="onlooker")] == [("view", f"run {run_id}")]
+
+
 def test_the_trail_names_a_changed_setting_and_never_its_value(team):
     team.server.call("PATCH", "/api/settings", {"model_key": "sk-private"})
     assert team.trail(q="settings")[-1]["detail"] == "model_key"

@@ -79,7 +79,7 @@ async def control_replay(session_id: str, request: Request, backend: TheBackend)
 
 
 @router.get("/replay/{session_id}/events", responses={200: {"model": StepEvent | StateEvent}})
-@needs("read")
+@needs("read", "view")
 async def replay_events(
     session_id: str,
     request: Request,
@@ -89,6 +89,7 @@ async def replay_events(
 ) -> Response:
     """Server-sent events named `step` and `state`."""
     session = backend.replays.get(session_id)
+    visit.concerns(session.run_ids)
     request.state.held.enter_context(request.app.state.streams.events.taken_by(visit.caller))
     request.state.held.enter_context(session.watched())
     is_index = last_event_id.isascii() and last_event_id.isdigit() and len(last_event_id) < 10
