@@ -65,6 +65,7 @@ def shape(text, *choices):
         ("secret", f"Authorization: Bearer «{RANDOM}»"),
         ("secret", "Authorization: Basic «YWRtaW46c2VzYW1l»"),
         ("secret", "postgres://app:«p4ss»@db:5432/shop"),
+        ("secret", "postgres://app@shop:«p4ss»@db:5432/shop"),
         ("secret", f"export AWS_SECRET_ACCESS_KEY=«{RANDOM}/{RANDOM}»\n"),
         ("secret", f"https://models.example/v1?key=«{RANDOM}»&alt=sse"),
         ("secret", "{'password': '«correct horse»'}"),

@@ -88,7 +88,7 @@ RULES = Rules(
         # One that was cut off has no end.
         Pattern("secret", rf"-----BEGIN {_PEM}(?:(?:[\w\s+/=:,.]|-\w)*-----END {_PEM}|(?:\s*[\w+/=]{{16,}})+)"),
         Pattern("secret", r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{20,})"),
-        Pattern("secret", r"""://[^\s:/@"']*:(?P<secret>[^\s/"']+)@""", lambda seen: _is_password(seen.value)),
+        Pattern("secret", r"""://[^\s:/"']*:(?P<secret>[^\s/"']+)@""", lambda seen: _is_password(seen.value)),
         Pattern("secret", r"(?i)\bbearer +(?P<secret>[\w.~+/-]*[\w=]=*)", lambda seen: _is_key(seen.value)),
         Pattern("secret", r"(?i)\bbasic (?P<secret>[A-Za-z\d+/]{8,}=*)", _is_login),
         Pattern("secret", r"""(?i)\bcookie["']?: *["']?(?P<secret>[\w.-]+=[^\r\n"']+)"""),
