@@ -72,6 +72,7 @@ def sound_parts(known, model_url):
     blame = {"failing": run_id, "passing": known["passing"][0], "samples": 1}
     rules = {"rules": [{"name": "cheap", "max_cost_usd": 1}, {"tool": "book", "only_after": "ask"}]}
     prices = {"gpt-4o": {"input_mtok": 1, "output_mtok": 2}}
+    versions = {"group_by": "version", "a": "1", "b": "2"}
     bodies = {
         "POST /v1/traces": {"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]},
         "POST /v1/logs": {"resourceLogs": [{"scopeLogs": [{"logRecords": logs}]}]},
@@ -98,8 +99,8 @@ def sound_parts(known, model_url):
     queries = {
         "GET /api/export": {"run": known["run"][0]},
         "GET /api/runs/{run_id}/entity": {"id": "seat:1"},
-        "GET /api/stats/compare": {"group_by": "version"},
-        "GET /api/batches": {"group_by": "version", "task_key": "task"},
+        "GET /api/stats/compare": versions,
+        "GET /api/batches": versions | {"task_key": "task"},
     }
     parts = {label: {"body": body} for label, body in bodies.items()}
     parts |= {label: {"query": query} for label, query in queries.items()}

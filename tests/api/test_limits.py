@@ -159,6 +159,11 @@ def test_json_of_millions_of_empty_objects(server, path):
     check(refusal(server.send("POST", path, body, {"Content-Encoding": "zstd"})), 413, "4,194,304 JSON objects")
 
 
+def test_json_of_millions_of_short_strings(server):
+    body = zstandard.compress(b'{"resourceSpans":[' + b'"ab",' * 12_000_000 + b"0]}")
+    check(refusal(server.send("POST", "/v1/traces", body, {"Content-Encoding": "zstd"})), 413, "8,388,608 JSON values")
+
+
 def test_protobuf_of_millions_of_empty_spans(server):
     body = zstandard.compress(field(1, field(2, field(2, b"") * 15_000_000)))
     reply = server.send("POST", "/v1/traces", body, PROTOBUF | {"Content-Encoding": "zstd"})

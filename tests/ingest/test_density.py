@@ -1,4 +1,5 @@
-from contextlib import suppress
+import json
+from contextlib import nullcontext, suppress
 from unittest.mock import patch
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_debugger.ingest import density
-from agent_debugger.ingest.density import TooManyObjects, check_messages
+from agent_debugger.ingest.density import TooManyObjects, check_brackets, check_messages
 from agent_debugger.ingest.signals import TRACES
 from tests.ingest.test_decoders import REQUESTS
 
@@ -33,3 +34,11 @@ def test_messages_are_counted_as_protobuf_finds_them(message):
 def test_counting_never_fails_on_bytes_that_are_malformed(body):
     with suppress(TooManyObjects):
         assert check(body, len(body) // 3) is None
+
+
+@given(st.lists(st.text(',"\\a', max_size=5), min_size=9, max_size=12), st.integers(1, 9))
+def test_values_are_counted_whatever_their_strings_hold(texts, piece_bytes):
+    body = json.dumps(texts).encode()
+    expected = pytest.raises(TooManyObjects) if len(texts) - 1 > 10 else nullcontext()
+    with patch.multiple(density, _most_objects=lambda _: 5, _PIECE_BYTES=piece_bytes), expected:
+        check_brackets(body)

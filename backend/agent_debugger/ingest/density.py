@@ -8,12 +8,15 @@ from agent_debugger.model.errors import TooLarge
 
 # Real data at its size limit has fewer: an attribute in OTLP JSON is two objects in about 50 bytes.
 BYTES_PER_OBJECT = 16
+# A number or a short string is smaller, as sent and in memory.
+VALUES_PER_OBJECT = 2
 
 _VARINT, _LENGTH_DELIMITED = 0, 2
 _WIDTHS = {1: 8, 5: 4}
 # More plain fields than any OTLP message has. Protobuf takes any number, and each of the rest counts as an object.
 _PLAIN_FIELDS = 32
 _MAX_DEPTH = 100
+_PIECE_BYTES = 1 << 20
 
 # The fields of a message that are messages, by number.
 _Shape = dict[int, "_Shape"]
@@ -24,10 +27,13 @@ class TooManyObjects(TooLarge):
 
 
 def check_brackets(body: bytes, size_limit: int = MAX_REQUEST_BYTES) -> None:
-    """For JSON. Those in strings count too, since JSON in a string is parsed later."""
+    """For JSON. Brackets in strings count too, since JSON in a string is parsed later. Commas in strings are text."""
     most = _most_objects(size_limit)
     if len(body) > most and body.count(b"[") + body.count(b"{") > most:
         raise _too_many(most, "JSON objects and arrays, or is nested that deep")
+    most *= VALUES_PER_OBJECT
+    if len(body) > most and body.count(b",") > most and _commas_outside_strings(body) > most:
+        raise _too_many(most, "JSON values")
 
 
 def check_messages(message_type: Any, body: bytes, size_limit: int = MAX_REQUEST_BYTES) -> None:
@@ -43,6 +49,16 @@ def _most_objects(size_limit: int) -> int:
 
 def _too_many(most: int, what: str) -> TooLarge:
     return TooManyObjects(f"The data holds more than {most:,} {what}. Send it in smaller parts.")
+
+
+def _commas_outside_strings(body: bytes) -> int:
+    unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
+    commas = quotes = 0
+    for start in range(0, len(unescaped), _PIECE_BYTES):
+        parts = unescaped[start : start + _PIECE_BYTES].split(b'"')
+        commas += b"".join(parts[quotes % 2 :: 2]).count(b",")
+        quotes += len(parts) - 1
+    return commas
 
 
 def _room_after(body: bytes, at: int, end: int, shape: _Shape, room: int, depth: int) -> int:

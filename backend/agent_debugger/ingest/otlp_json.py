@@ -43,7 +43,9 @@ def from_value(layout: Layout, request: Any, rejections: Rejections) -> Any:
             _fill_header(scope, raw_scope, "scope", rejections)
             items = getattr(scope, layout.items)
             for raw_item in raw_items:
-                if problem := _fill(items.add(), _with_base64_ids(raw_item)):
+                if not isinstance(raw_item, dict):  # An item that is added and deleted keeps its memory.
+                    rejections.add("An item is not valid OTLP: it is not an object.")
+                elif problem := _fill(items.add(), _with_base64_ids(raw_item)):
                     del items[-1]
                     rejections.add(f"An item is not valid OTLP: {problem}")
     return data
@@ -76,10 +78,8 @@ def _fill_header(group: Any, raw: dict[str, Any], name: str, rejections: Rejecti
         rejections.add(f"A {name} that is not valid OTLP was left out: {problem}", count=0)
 
 
-def _fill(message: Any, raw: Any) -> str | None:
+def _fill(message: Any, raw: dict[str, Any]) -> str | None:
     """Gives the problem, if there is one."""
-    if not isinstance(raw, dict):
-        return "it is not an object."
     for attempt in (lambda: raw, lambda: _with_wide_integers_as_text(raw)):
         message.Clear()
         try:
