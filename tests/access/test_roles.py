@@ -118,7 +118,9 @@ def test_a_copy_of_a_cookie_is_worthless_after_signing_out(team):
 
 
 def test_an_ingest_token_cannot_read_a_run_by_ending_it(team):
-    run_id = team.server.record([step(output="private")], name="private", user_id="private", metadata={"a": "private"})
+    labels = dict.fromkeys(("agent", "name", "user_id", "version", "prompt_version"), "private")
+    steps = [{"type": type, "name": "private", "output": "private"} for type in ("llm_call", "tool_call")]
+    run_id = team.server.record(steps, metadata={"a": "private"}, **labels)
     reply = team.member("ingest").post(f"/api/ingest/run/{run_id}/complete", json={})
     assert reply.json()["id"] == run_id
     assert "private" not in reply.text
@@ -148,6 +150,14 @@ def test_the_trail_says_who_did_what_to_which_run(team):
     assert (entries[1]["detail"], entries[1]["role"], entries[1]["address"]) == ("q=harpsichord", "editor", "127.0.0.1")
     assert team.trail(actor="reviewer", refused=True) == team.trail(actor="reviewer", action="delete") == entries[-1:]
     assert team.trail(actor="reviewer", q="HARPSI") == entries[1:2]
+
+
+def test_the_trail_names_whoever_watches_anothers_replay(team):
+    run_id = team.server.record([step()])
+    replay = team.server.post(f"/api/runs/{run_id}/replay", {})["session_id"]
+    with team.member("viewer", "onlooker").stream("GET", f"/api/replay/{replay}/events") as events:
+        next(events.iter_lines())
+    assert [(each["action"], each["target"]) for each in team.trail(actor="onlooker")] == [("view", f"run {run_id}")]
 
 
 def test_the_trail_names_a_changed_setting_and_never_its_value(team):
