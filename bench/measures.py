@@ -4,8 +4,11 @@ import os
 import platform
 import statistics
 import sys
+import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
@@ -57,6 +60,24 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
 
 def percentile_95(values: Sequence[float]) -> float:
     return statistics.quantiles(values, n=20, method="inclusive")[-1]
+
+
+@contextmanager
+def meanwhile(work: Callable[[], object], pause: float) -> Iterator[None]:
+    """Does the work again and again, on a thread."""
+    has_ended = threading.Event()
+
+    def repeat() -> None:
+        while not has_ended.wait(pause):
+            work()
+
+    with ThreadPoolExecutor(1) as pool:
+        repeating = pool.submit(repeat)
+        try:
+            yield
+        finally:
+            has_ended.set()
+        repeating.result()
 
 
 def floor_rate(batches: Iterable[Batch]) -> float:

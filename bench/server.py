@@ -16,6 +16,7 @@ import psutil
 
 PORT_VARIABLES = ["AGENT_PORT", "AGENT_DASHBOARD_PORT", "AGENT_OTLP_HTTP_PORT", "AGENT_OTLP_GRPC_PORT"]
 
+_ANY = httpx.Limits(max_connections=None, max_keepalive_connections=None)
 _NOT_INHERITED = ("AGENT_", "MODEL_", "OTEL_", "PHOENIX_", "MLFLOW_", "PYTHON")
 
 
@@ -94,7 +95,7 @@ def launched(launch: Launch, folder: Path) -> Iterator[Server]:
     env = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)} | launch.variables
     with (
         (folder / "server.log").open("ab") as log,
-        httpx.Client(base_url=f"http://127.0.0.1:{launch.port}", timeout=300, trust_env=False) as http,
+        httpx.Client(base_url=f"http://127.0.0.1:{launch.port}", timeout=300, trust_env=False, limits=_ANY) as http,
     ):
         began = time.perf_counter()
         process = subprocess.Popen(launch.command, env=env, cwd=folder, stdout=log, stderr=log, start_new_session=True)

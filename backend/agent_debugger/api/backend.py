@@ -93,7 +93,10 @@ class Backend:
             [self.gate.tokens.save_uses, self.eraser.finish, self.retention.apply, self.purge.start_if_due]
         )
         self._opened.callback(self.chores.stop)
-        self._opened.callback(Chores([self.purge.compact], QUIET_SECONDS).stop)
+        compaction = Chores([self.purge.compact], QUIET_SECONDS)
+        if is_serving:
+            compaction.do_now()
+        self._opened.callback(compaction.stop)
         self._opened.callback(self.purge.stop)
 
     def check_health(self) -> None:
