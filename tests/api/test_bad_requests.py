@@ -135,9 +135,12 @@ def test_a_bad_parameter_is_named(server, query, cause):
 
 def test_a_trailing_slash_is_never_a_redirect(server, ids):
     for method, path, _ in OPERATIONS:
-        # A session's id may end in a slash, and a session itself is only read.
-        status = 405 if path.startswith("/api/sessions/") and method != "GET" else 404
-        assert detail(server.send(method, path.format(**ids) + "/"), status)
+        reply = server.send(method, path.format(**ids) + "/")
+        # A session's or a user's id may end in a slash, and these are then about another one.
+        if method == "DELETE" and path.startswith(("/api/sessions/", "/api/users/")):
+            assert reply.json() == {"runs": 0, "purge_by": None}
+        else:
+            assert detail(reply, 405 if path.startswith("/api/sessions/") and method != "GET" else 404)
 
 
 def test_a_wrong_method_is_405_and_lists_the_right_ones(server, ids):

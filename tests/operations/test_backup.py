@@ -153,6 +153,7 @@ def test_copies_that_a_crash_left_are_removed(old, command, tmp_path, monkeypatc
                 shutil, "disk_usage", lambda path, roomy=roomy: SimpleNamespace(free=(Path(path) == roomy) << 40)
             )
             patch.setattr(shutil, "rmtree", lambda *_, **__: None)
+            patch.setattr(tempfile.TemporaryDirectory, "_rmtree", lambda *_, **__: None)
             take_snapshot(data).file.close()
     assert len(list(tmp_path.glob("*/.snapshot-*/record.sqlite"))) == 2
     with opened(data):

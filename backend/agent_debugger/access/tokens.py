@@ -6,10 +6,12 @@ import secrets
 import threading
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from typing import Annotated
 
 import msgspec
+from msgspec import Meta, Struct
 
-from agent_debugger.model.access import Caller, Token, TokenRequest
+from agent_debugger.model.access import Caller, Role, Token
 from agent_debugger.model.errors import Conflict, Invalid, NotFound
 from agent_debugger.model.json_values import as_text
 from agent_debugger.store.protocols import Settings
@@ -19,6 +21,12 @@ MAX_TOKENS = 1000
 # It lets secret scanners, our own among them, know a token when they see one.
 _MARK = "adb"
 _PREFIX = "token."
+
+
+class TokenRequest(Struct, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(max_length=100)]
+    role: Role
+    expires_in_days: Annotated[float, Meta(gt=0, le=36_500)] | None = None
 
 
 @dataclass(slots=True)

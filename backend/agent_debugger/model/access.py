@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Literal
-
-from msgspec import Meta, Struct
+from typing import Literal
 
 from agent_debugger.model.errors import Forbidden
 
@@ -52,9 +50,3 @@ class Token:
     created_by: str
     expires_at: datetime | None = None
     last_used_at: datetime | None = None
-
-
-class TokenRequest(Struct, forbid_unknown_fields=True):
-    name: Annotated[str, Meta(max_length=100)]
-    role: Role
-    expires_in_days: Annotated[float, Meta(gt=0, le=36_500)] | None = None

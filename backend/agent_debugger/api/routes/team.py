@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Response
 
-from agent_debugger.access.tokens import MAX_TOKENS
+from agent_debugger.access.tokens import MAX_TOKENS, TokenRequest
 from agent_debugger.api.answers import answer, takes
 from agent_debugger.api.dependencies import Limit, Offset, TheBackend, TheVisit
 from agent_debugger.api.router import Router
 from agent_debugger.api.uploads import small_json
 from agent_debugger.api.visits import Visit, needs
 from agent_debugger.ingest.bodies import checked
-from agent_debugger.model.access import Token, TokenRequest
+from agent_debugger.model.access import Token
 from agent_debugger.model.audit import AuditFilter, AuditPage
 from agent_debugger.model.steps import Notice
 
