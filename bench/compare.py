@@ -6,7 +6,6 @@ The peers are installed into virtual environments of their own, kept on loopback
 import argparse
 import statistics
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from bench.peers.contender import Contender
 from bench.peers.mlflow import Mlflow
 from bench.peers.ours import Ours
 from bench.peers.phoenix import Phoenix
-from bench.server import Server, launched
+from bench.server import Server, launched, scratch
 
 CONTENDERS: dict[str, Contender] = {"phoenix": Phoenix(), "mlflow": Mlflow(), "ours": Ours()}
 
@@ -156,8 +155,8 @@ def main() -> None:
     results = {}
     for contender in (CONTENDERS[name] for name in options.only):
         print(f"Measuring {contender.name}", flush=True)
-        with tempfile.TemporaryDirectory(prefix="agent-debugger-bench-") as folder:
-            results[contender.name] = measure(contender, Path(folder), options.runs, batches)
+        with scratch() as folder:
+            results[contender.name] = measure(contender, folder, options.runs, batches)
     report(results, floor_rate(batches))
 
 

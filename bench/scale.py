@@ -1,7 +1,6 @@
 """Fills one server with the workload, and measures it at 100,000 spans and at a million. It takes about ten minutes."""
 
 import argparse
-import tempfile
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,7 @@ from pathlib import Path
 from bench import stock
 from bench.measures import MB, machine, meanwhile, send, timed, wait_until_indexed
 from bench.reads import Reader
-from bench.server import Server, running_server
+from bench.server import Server, running_server, scratch
 from bench.workload import Batch
 
 _SPANS_PER_BLOCK = 9000
@@ -109,8 +108,8 @@ def main() -> None:
     stages = [round(spans / _SPANS_PER_BLOCK) for spans in options.spans]
     if any(late - early < _TIMED_BLOCKS + _READ_BLOCKS for early, late in pairwise([_TIMED_BLOCKS, *stages])):
         parser.error("the first stage needs 100,000 spans, and each other 65,000 more")
-    with tempfile.TemporaryDirectory(prefix="agent-debugger-bench-") as folder:
-        measure(options.keep or Path(folder), stages)
+    with scratch() as folder:
+        measure(options.keep or folder, stages)
 
 
 if __name__ == "__main__":

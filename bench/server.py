@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
@@ -17,7 +18,7 @@ import psutil
 PORT_VARIABLES = ["AGENT_PORT", "AGENT_DASHBOARD_PORT", "AGENT_OTLP_HTTP_PORT", "AGENT_OTLP_GRPC_PORT"]
 
 _ANY = httpx.Limits(max_connections=None, max_keepalive_connections=None)
-_NOT_INHERITED = ("AGENT_", "MODEL_", "OTEL_", "PHOENIX_", "MLFLOW_", "PYTHON")
+_NOT_INHERITED = ("AGENT_", "MODEL_", "OTEL_", "PHOENIX_", "MLFLOW_", "PYTHONDONTWRITEBYTECODE")
 
 
 @dataclass
@@ -66,7 +67,7 @@ class Server:
             sys.exit(f"The server stopped with status {status}:\n{self.log.read_text()[-3000:]}")
 
     def kill(self) -> None:
-        """With its children, as a loss of power would."""
+        """With the children in its process group."""
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
@@ -77,6 +78,12 @@ class Server:
             with suppress(psutil.NoSuchProcess):
                 total += measure(each)
         return total
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="agent-debugger-bench-") as folder:
+        yield Path(folder)
 
 
 def our_launch(folder: Path) -> Launch:
@@ -90,7 +97,7 @@ def running_server(folder: Path) -> AbstractContextManager[Server]:
 
 
 @contextmanager
-def launched(launch: Launch, folder: Path) -> Iterator[Server]:
+def launched(launch: Launch, folder: Path, wait: bool = True) -> Iterator[Server]:
     """Its data is to be in `folder/data`."""
     env = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)} | launch.variables
     with (
@@ -101,8 +108,9 @@ def launched(launch: Launch, folder: Path) -> Iterator[Server]:
         process = subprocess.Popen(launch.command, env=env, cwd=folder, stdout=log, stderr=log, start_new_session=True)
         server = Server(process, http, folder / "data", Path(log.name), launch)
         try:
-            server.wait_until("it is up", server.is_up, seconds=180)
-            server.seconds_to_start = time.perf_counter() - began
+            if wait:
+                server.wait_until("it is up", server.is_up, seconds=180)
+                server.seconds_to_start = time.perf_counter() - began
             yield server
         finally:
             server.kill()

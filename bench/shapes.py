@@ -3,13 +3,11 @@
 import argparse
 import http.client
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import grpc
@@ -17,7 +15,7 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Span
 
 from bench import traffic
 from bench.measures import MB, machine, meanwhile, timed, wait_until_indexed
-from bench.server import Server, running_server
+from bench.server import Server, running_server, scratch
 
 _EXPORT = "/opentelemetry.proto.collector.trace.v1.TraceService/Export"
 _BATCH = 128
@@ -111,10 +109,7 @@ def measure(shape: Shape, with_disk: bool) -> int:
     """Gives the bytes on disk."""
     costs = []
     for size in (shape.size // 4, shape.size):
-        with (
-            tempfile.TemporaryDirectory(prefix="agent-debugger-bench-") as folder,
-            running_server(Path(folder)) as server,
-        ):
+        with scratch() as folder, running_server(folder) as server:
             time.sleep(1)
             costs.append(cost_of(shape, size, server))
             time.sleep(_COMPACTION_SECONDS if with_disk and size == shape.size else 0)

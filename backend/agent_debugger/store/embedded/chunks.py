@@ -46,6 +46,9 @@ class SqliteChunks:
                     chunk.data = compressor.compress(raw)
         return chunks
 
+    def close(self) -> None:
+        self._readers.close()
+
     def _opened(self, record: sqlite3.Connection, run_id: str, pack: str) -> bytes:
         """Empty for a damaged one, whose chunks then read as damaged too."""
         with self._open_packs_lock:
