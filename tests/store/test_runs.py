@@ -2,6 +2,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from msgspec import structs
 
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.runs import FacetValue, Order, Run, RunFilter
@@ -136,7 +137,9 @@ def test_problems_and_facets(store):
 
 def test_calls_are_found_by_response_id_and_time(store):
     one = run(1)
-    rows = [replace(row(one, number), response_id=name) for number, name in [(10, 'a,"'), (20, "b"), (30, 'a,"')]]
+    rows = [
+        structs.replace(row(one, number), response_id=name) for number, name in [(10, 'a,"'), (20, "b"), (30, 'a,"')]
+    ]
     store.runs.replace([RunVersion(one, rows, [], whole=True)])
     assert store.runs.calls_answered_by(['a,"'], 5, 25) == rows[:1]
 

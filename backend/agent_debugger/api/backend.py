@@ -69,7 +69,7 @@ class Backend:
             self.sides.start()
             opened.callback(self.sides.stop)
             self.review = Review(self.recordings, self.redaction)
-            self._writer = Writer(self.store.journal, self.follower.wake, self.redaction)
+            self._writer = Writer(self.store.journal, self.follower.wake, self.redaction, self.follower.backlog)
             self.library = Library(self.recordings)
             try:
                 self.forks = ForkService(self.library, self._writer, self.preferences)

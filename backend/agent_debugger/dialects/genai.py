@@ -28,10 +28,15 @@ _KINDS: dict[str | None, Kind] = {
     "retrieval": "event",
     "plan": "event",
 }
+_USER_KEYS = ("gen_ai.user", "gen_ai.request.user", "llm.user")
+_IDENTITY_KEYS = frozenset({"gen_ai.agent.name", "gen_ai.agent.version", "gen_ai.conversation.id", *_USER_KEYS})
+_COUNT_PREFIXES = ("gen_ai.usage.", "llm.usage.", "gen_ai.response.prompt_tokens", "gen_ai.response.completion_tokens")
 
 
 def read(span: Span, reading: Reading) -> None:
     _read_attributes(span.attributes, span, reading)
+    if not span.events:
+        return
     for event in [event for event in span.events if event.name == DETAILS_EVENT]:
         if span.from_logs:
             reading.recognise("model")
@@ -42,12 +47,8 @@ def read(span: Span, reading: Reading) -> None:
 def _read_attributes(attributes: dict[str, Any], span: Span, reading: Reading) -> None:
     operation = text(attributes.get("gen_ai.operation.name"))
     reading.recognise(_kind(operation, attributes))
-    reading.agent = reading.agent or text(attributes.get("gen_ai.agent.name"))
-    reading.run.session_id = reading.run.session_id or text(attributes.get("gen_ai.conversation.id"))
-    reading.run.user_id = reading.run.user_id or text(
-        first(attributes, "gen_ai.user", "gen_ai.request.user", "llm.user")
-    )
-    reading.run.version = reading.run.version or text(attributes.get("gen_ai.agent.version"))
+    if not _IDENTITY_KEYS.isdisjoint(attributes):
+        _read_identity(attributes, reading)
     # The conventions name a span by its operation and its target.
     target = span.name.removeprefix(f"{operation} ") if span.name.startswith(f"{operation} ") else None
 
@@ -65,6 +66,14 @@ def _read_attributes(attributes: dict[str, Any], span: Span, reading: Reading) -
         case "event":
             query = take(attributes, "gen_ai.retrieval.query.text", "gen_ai.memory.query.text")
             read_exchange(query, take(attributes, "gen_ai.retrieval.documents", "gen_ai.memory.records"), reading)
+
+
+def _read_identity(attributes: dict[str, Any], reading: Reading) -> None:
+    run = reading.run
+    reading.agent = reading.agent or text(attributes.get("gen_ai.agent.name"))
+    run.session_id = run.session_id or text(attributes.get("gen_ai.conversation.id"))
+    run.user_id = run.user_id or text(first(attributes, *_USER_KEYS))
+    run.version = run.version or text(attributes.get("gen_ai.agent.version"))
 
 
 def _kind(operation: str | None, attributes: dict[str, Any]) -> Kind | None:
@@ -127,5 +136,9 @@ def _system(value: Any) -> list[Part]:
 
 def _counts(attributes: dict[str, Any]) -> dict[str, Any]:
     """Early drafts had the counts under the response, and OpenLLMetry has its total under `llm.`."""
-    early = {name: attributes.get(f"gen_ai.response.{name}") for name in ("prompt_tokens", "completion_tokens")}
-    return early | prefixed(attributes, "llm.usage.") | prefixed(attributes, "gen_ai.usage.")
+    keys = sorted([key for key in attributes if key.startswith(_COUNT_PREFIXES)], key=_is_current)
+    return {key.split(".", 2)[2]: attributes[key] for key in keys}
+
+
+def _is_current(key: str) -> bool:
+    return key.startswith("gen_ai.usage.")

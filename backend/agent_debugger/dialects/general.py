@@ -21,7 +21,7 @@ def read(span: Span, reading: Reading) -> None:
     run.version = run.version or text(resource.get("service.version"))
     run.service = text(resource.get("service.name"))
     run.environment = run.environment or text(first(resource, "deployment.environment.name", "deployment.environment"))
-    raised = [event.attributes for event in span.events if event.name in _EXCEPTION_EVENTS]
+    raised = [event.attributes for event in span.events if event.name in _EXCEPTION_EVENTS] if span.events else []
     if raised or span.failed or attributes.get("error.type"):
         _read_exception(span, raised[-1] if raised else attributes, reading)
     if span.dropped:

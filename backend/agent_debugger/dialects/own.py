@@ -10,12 +10,15 @@ from agent_debugger.model.spans import Span
 
 PENDING = "agent_debugger.pending"
 
+_PREFIX = "agent_debugger."
 _OUTCOMES: dict[str | None, Outcome] = {"success": "success", "failure": "failure"}
 
 
 def read(span: Span, reading: Reading) -> None:
-    on_span = prefixed(span.attributes, "agent_debugger.")
-    fields = prefixed(span.resource, "agent_debugger.") | on_span
+    if _PREFIX not in " ".join([*span.attributes, *span.resource]):  # Far quicker than asking each key.
+        return
+    on_span = prefixed(span.attributes, _PREFIX)
+    fields = prefixed(span.resource, _PREFIX) | on_span
     if not fields:
         return
     run = reading.run

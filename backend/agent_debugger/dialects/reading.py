@@ -1,8 +1,9 @@
 """What the dialects found in one span."""
 
-from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, Literal
+
+from msgspec import Struct, field, structs
 
 from agent_debugger.dialects.usage import NO_USAGE, Usage
 from agent_debugger.model.messages import Message, Part, ToolDefinition
@@ -13,8 +14,7 @@ from agent_debugger.model.steps import Notice, Origin
 Kind = Literal["model", "tool", "tool_result", "agent", "workflow", "event", "other"]
 
 
-@dataclass(slots=True)
-class RunClaims:
+class RunClaims(Struct):
     """What a span says about the run that it is in."""
 
     session_id: str | None = None
@@ -28,8 +28,7 @@ class RunClaims:
     metadata: dict[str, Any] | None = None
 
 
-@dataclass
-class Reading:
+class Reading(Struct):
     """Each dialect fills in what the ones before it left unset."""
 
     kind: Kind = "other"
@@ -41,15 +40,15 @@ class Reading:
     error: str | None = None
     pending: bool = False
     interrupted: bool = False
-    warnings: list[Notice] = field(default_factory=list)
+    warnings: list[Notice] = []
 
     input: Any = None
     output: Any = None
     # What the user asked and what they were told, where the span says so in plain text.
     request: str | None = None
     answer: str | None = None
-    metadata: dict[str, Any] = field(default_factory=dict)
-    decision: dict[str, Any] = field(default_factory=dict)
+    metadata: dict[str, Any] = {}
+    decision: dict[str, Any] = {}
     call_id: str | None = None
 
     model: str | None = None
@@ -58,11 +57,11 @@ class Reading:
     response_id: str | None = None
     provider: str | None = None
     usage: Usage = NO_USAGE
-    settings: dict[str, Any] = field(default_factory=dict)
-    system: list[Part] = field(default_factory=list)
-    messages: list[Message] = field(default_factory=list)
-    replies: list[Message] = field(default_factory=list)
-    tools: list[ToolDefinition] = field(default_factory=list)
+    settings: dict[str, Any] = {}
+    system: list[Part] = []
+    messages: list[Message] = []
+    replies: list[Message] = []
+    tools: list[ToolDefinition] = []
 
     # Native steps are shown as they were sent. One without `started_at` is placed by its arrival.
     native: bool = False
@@ -75,10 +74,8 @@ class Reading:
     continues: tuple[str, int, bool] | None = None
 
     def copy(self) -> "Reading":
-        """A shallow one, in a tenth of the time of `dataclasses.replace`."""
-        copy = object.__new__(Reading)
-        copy.__dict__ = self.__dict__.copy()
-        return copy
+        """A shallow one."""
+        return structs.replace(self)
 
     def recognise(self, kind: Kind | None) -> None:
         if kind and self.kind == "other":

@@ -20,8 +20,11 @@ _NAME_LENGTH = 256
 
 
 def scores_in(span: Span) -> list[Score]:
+    is_flattened = not span.attributes.keys().isdisjoint(_FIRST_FLATTENED)
+    if not (span.events or is_flattened):
+        return []
     scores = list(map(score_of, span.events))
-    if not span.attributes.keys().isdisjoint(_FIRST_FLATTENED):
+    if is_flattened:
         prefixes = [named[1] for key in span.attributes if (named := _FLATTENED_NAME.fullmatch(key))]
         for prefix in prefixes:
             scores.append(_score(*(span.attributes.get(f"{prefix}.{name}") for name in ("name", "score", "label"))))

@@ -8,7 +8,7 @@ from agent_debugger.model.steps import UNEXPLAINED_FAILURE
 
 
 def read(span: Span, reading: Reading) -> None:
-    if reading.kind != "tool":
+    if reading.kind != "tool" or not (span.events or "gen_ai.tool.status" in span.attributes):
         return
     events = {event.name: event.attributes for event in span.events}
     given, result = events.get("gen_ai.tool.message", {}), events.get("gen_ai.choice", {})

@@ -1,8 +1,9 @@
 """Token counts. Ours include cached tokens in the input and reasoning in the output, whatever the sender's do."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from agent_debugger.dialects.values import count, mapping
 
@@ -69,8 +70,7 @@ _COUNTS = (_INPUT, _OUTPUT, _CACHE_READ, _CACHE_WRITE, _REASONING, _TOTAL)
 _PLACES = {name: (which, rank) for which, names in enumerate(_COUNTS) for rank, name in enumerate(names)}
 
 
-@dataclass(slots=True, frozen=True)
-class Usage:
+class Usage(Struct, frozen=True):
     input: int | None = None
     output: int | None = None
     cache_read: int | None = None

@@ -15,6 +15,8 @@ from agent_debugger.model.native import MAX_TOKENS
 # What senders write in place of content that they were told not to capture.
 HIDDEN = frozenset({"__REDACTED__", "<REDACTED>", "[REDACTED]", "<elided>", "<not specified>", "redacted-by-litellm"})
 
+# Looking a whole conversation up among them would hash it.
+_LONGEST_HIDDEN = max(map(len, HIDDEN))
 _MAY_BE_ENCODED = re.compile(r'["(]|\s*[\[{]')
 _PYTHON_CONTAINER = re.compile(r"[\[({]+['\"]|\(\)$")
 _LONGEST_PYTHON_LITERAL = 2 << 20
@@ -44,16 +46,18 @@ def first(source: Mapping[str, Any], *keys: str) -> Any:
 def take(source: dict[str, Any], *keys: str) -> Any:
     """Like `first`, and removes the key: content that was read is not repeated as metadata."""
     for key in keys:
-        if source.get(key) is not None:
-            value = source.pop(key)
-            return None if isinstance(value, str) and value in HIDDEN else value
+        if (value := source.get(key)) is not None:
+            del source[key]
+            return None if isinstance(value, str) and len(value) <= _LONGEST_HIDDEN and value in HIDDEN else value
     return None
 
 
 def text(value: Any) -> str | None:
+    if value is None:
+        return None
     if isinstance(value, str):
         return value if value and value not in HIDDEN else None
-    return None if value is None else as_text(value)
+    return as_text(value)
 
 
 def parsed(value: Any) -> Any:
@@ -81,6 +85,8 @@ def number(value: Any) -> float | None:
 
 
 def count(value: Any) -> int | None:
+    if type(value) is int:
+        return value if 0 <= value <= MAX_TOKENS else None
     parsed = number(value)
     return None if parsed is None else int(parsed)
 

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from datetime import UTC, datetime
-from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,16 +14,18 @@ if TYPE_CHECKING:
 
 # Such as us.anthropic.claude-sonnet-4-20250514-v1:0.
 _BEDROCK_NAME = re.compile(r"([a-z-]+\.){1,2}[a-z].*:\d")
+# Whole numbers of these add up exactly, as the library's decimals do.
+_PER_DOLLAR = 10**24
 
 
 class _Rates(NamedTuple):
-    """Dollars for a call, and for each token. A cached token is also an input token, so those two are differences."""
+    """For a call, and for each token. A cached token is also an input token, so those two are differences."""
 
-    call: Decimal
-    input: Decimal
-    output: Decimal
-    cache_read: Decimal
-    cache_write: Decimal
+    call: int
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
 
 
 class _Tariff:
@@ -35,7 +36,7 @@ class _Tariff:
         self._tiers = sorted({tier.start for each in vars(price).values() for tier in getattr(each, "tiers", ())})
         self._rates = [self._rates_above(start) for start in (0, *self._tiers)]
 
-    def cost(self, usage: Usage) -> Decimal:
+    def cost(self, usage: Usage) -> int:
         """Raises ValueError for counts that contradict each other."""
         read, written = usage.cache_read or 0, usage.cache_write or 0
         if usage.input is None or usage.output is None or read + written > usage.input:
@@ -51,7 +52,7 @@ class _Tariff:
         per_input, *rest = (self._asked(usage) - plain for usage in others)
         return _Rates(plain - per_input * tokens, per_input, *rest)
 
-    def _asked(self, usage: Usage) -> Decimal:
+    def _asked(self, usage: Usage) -> int:
         import genai_prices
 
         counts = genai_prices.Usage(
@@ -60,7 +61,7 @@ class _Tariff:
             cache_read_tokens=usage.cache_read,
             cache_write_tokens=usage.cache_write,
         )
-        return self._price.calc_price(counts)["total_price"]
+        return int(self._price.calc_price(counts)["total_price"] * _PER_DOLLAR)
 
 
 class KnownModel:
@@ -70,11 +71,13 @@ class KnownModel:
         self._tariffs: dict[int, _Tariff] = {}
 
     def cost_usd(self, usage: Usage, at: int) -> float | None:
-        price = self._info.get_prices(from_ns(at) or datetime.now(UTC))
+        price = self._info.prices
+        if isinstance(price, list):
+            price = self._info.get_prices(from_ns(at) or datetime.now(UTC))
         try:
             if id(price) not in self._tariffs:
                 self._tariffs[id(price)] = _Tariff(price)
-            return float(self._tariffs[id(price)].cost(usage))
+            return self._tariffs[id(price)].cost(usage) / _PER_DOLLAR
         except ValueError:
             return None
 

@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct, field
 
 from agent_debugger.dialects.capture import how_to_capture
 from agent_debugger.dialects.reading import Kind, Reading, RunClaims
@@ -28,7 +29,7 @@ MAX_REQUEST = 10_000
 MAX_OUTPUT = 200_000
 
 
-class Ask(NamedTuple):
+class Ask(Struct, frozen=True):
     """A tool call in a model's output."""
 
     id: str | None
@@ -37,7 +38,7 @@ class Ask(NamedTuple):
     gist: str
 
 
-class Answer(NamedTuple):
+class Answer(Struct, frozen=True):
     """A tool result that ends a model's input."""
 
     id: str | None
@@ -47,8 +48,7 @@ class Answer(NamedTuple):
     failed: bool
 
 
-@dataclass(slots=True, kw_only=True)
-class Facts:
+class Facts(Struct, kw_only=True):
     id: str
     address: SpanAddress | None = None
     parent_id: str | None = None
@@ -74,7 +74,7 @@ class Facts:
     serves_remote_parent: bool = False
     error: str | None = None
     size: int = 0
-    warnings: list[Notice] = field(default_factory=list)
+    warnings: list[Notice] = []
 
     input_gist: str = ""
     output_gist: str = ""
@@ -140,8 +140,10 @@ def facts_of(span: Span, reading: Reading, address: SpanAddress, prices: Prices)
         confidence=reading.decision.get("confidence"),
         links=span.links,
         usage=reading.usage,
-        cost_usd=cost_usd(reading.usage, (reading.response_model, reading.model), reading.provider, span.start, prices),
     )
+    if reading.usage is not NO_USAGE:
+        models = reading.response_model, reading.model
+        facts.cost_usd = cost_usd(reading.usage, models, reading.provider, span.start, prices)
     if reading.kind == "model":
         _add_model_call(facts, span, reading)
     else:
@@ -162,12 +164,13 @@ def _add_model_call(facts: Facts, span: Span, reading: Reading) -> None:
     facts.context_key = (len(context), context[-1].identity) if context else None
     facts.prompt_hash = prompt_hash(context[0].text) if context and context[0].is_instruction else None
     facts.request = _request(last_request(context))
-    facts.output_gist = gist.of_replies(reading.replies)
-    facts.asks = tuple(
-        Ask(each.id, each.name, _hash(each.arguments), gist.of_arguments(each.arguments)) for each in calls
-    )
+    asks, arguments = [], []
+    for call in calls:
+        asks.append(Ask(call.id, call.name, _hash(call.arguments), gist.of_arguments(call.arguments)))
+        arguments += short_arguments(call.name[:MAX_NAME], call.arguments)
+    facts.asks, facts.arguments = tuple(asks), tuple(arguments)
+    facts.output_gist = gist.of_replies(reading.replies, [f"{ask.name}({ask.gist})" for ask in asks])
     facts.answers = _answers(context)
-    facts.arguments = tuple(short for each in calls for short in short_arguments(each.name[:MAX_NAME], each.arguments))
     facts.settings = short_settings(reading.settings) if reading.settings else ()
     if not calls and (answer := final_text(reading.replies)):
         facts.answer = gist.cut(answer, MAX_OUTPUT)
@@ -209,11 +212,12 @@ def tool_results_from_end(messages: list[Message]) -> list[ToolResponse]:
 
 def _answers(context: list[Message]) -> tuple[Answer, ...]:
     """Earlier results were already answers of earlier calls. A last turn of the model's own is a prefill."""
-    end = len(context) - 1
-    turn = next((at for at in range(end - 1, -1, -1) if context[at].role == "assistant"), -1)
+    turn = len(context) - 2
+    while turn >= 0 and context[turn].role != "assistant":
+        turn -= 1
     answers = [
         Answer(result.id, result.name, position, gist.one_line(result.response), bool(result.is_error))
-        for position, result in enumerate(tool_results_from_end(context[turn + 1 :]))
+        for position, result in enumerate(tool_results_from_end(context[max(turn + 1, 0) :]))
     ]
     return tuple(reversed(answers))
 

@@ -12,7 +12,7 @@ from agent_debugger.model.errors import Unavailable
 from agent_debugger.model.json_values import canonical
 from agent_debugger.model.prices import Prices
 from agent_debugger.model.runs import Run, RunFilter
-from agent_debugger.store.protocols import Pending, Store
+from agent_debugger.store.protocols import Backlog, Pending, Store
 
 # Raise this when the same record would be read differently. Every run is then read again in the background.
 READER_VERSION = "4"
@@ -79,6 +79,10 @@ class Follower:
 
     def wake(self) -> None:
         self._work_came.set()
+
+    def backlog(self) -> Backlog:
+        """What waits to be read. The search index lets changes gather on purpose."""
+        return self._store.journal.backlog(but=self._feed.held)
 
     def catch_up(self, run_id: str) -> None:
         """Returns once the run and its steps show all that was acknowledged. Raises Unavailable."""
@@ -185,7 +189,8 @@ class Follower:
         for run in self._indexer.write(collected):
             self.on_written(run)
         if collected.tickets:
-            self._feed.submit(collected.changes.search, collected.tickets)
+            kept = self._feed.held.union(self._indexer.kept_tickets, collected.tickets)
+            self._feed.submit(collected.changes.search, collected.tickets, is_last=not self._pending(None, 1, kept))
         self._trouble.clear()
 
     def _release(self, readers: list[_Reader], failure: Unavailable | None = None) -> None:
@@ -198,7 +203,7 @@ class Follower:
         del self._served[: len(readers)]
 
     def _pending(self, run_id: str | None, limit: int, but: frozenset[str]) -> list[Pending]:
-        return [each for each in self._store.journal.pending(limit + len(but), run_id) if each.ticket not in but]
+        return self._store.journal.pending(limit, run_id, but)
 
 
 def _first_share(waiting: list[Pending], most_spans: int = _ROUND_SPANS) -> list[Pending]:

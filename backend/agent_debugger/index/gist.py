@@ -3,7 +3,7 @@
 from typing import Any
 
 from agent_debugger.model.json_values import as_text, decoded, dumps
-from agent_debugger.model.messages import Message, Text, ToolCall
+from agent_debugger.model.messages import Message, Text
 
 GIST_LENGTH = 160
 
@@ -15,10 +15,12 @@ def cut(text: str, length: int) -> str:
 def one_line(value: Any, length: int = GIST_LENGTH) -> str:
     if value is None:
         return ""
-    text = as_text(decoded(value))
+    text = value if isinstance(value, str) and value[:1].isalnum() else as_text(decoded(value))
     line = text[: length * 2]
     line = line.strip() if line.isprintable() and "  " not in line else " ".join(line.split())
-    return cut(line + "…" if len(text) > length * 2 else line, length)
+    if len(line) > length:
+        return line[: length - 1] + "…"
+    return cut(line + "…", length) if len(text) > length * 2 else line
 
 
 def of_arguments(arguments: Any) -> str:
@@ -27,11 +29,10 @@ def of_arguments(arguments: Any) -> str:
     return one_line(", ".join([f"{name}={dumps(value).decode()}" for name, value in arguments.items()]))
 
 
-def of_replies(replies: list[Message]) -> str:
+def of_replies(replies: list[Message], calls: list[str]) -> str:
     """Actions before words, since they are what a reader scans for."""
-    parts = [part for message in replies for part in message.parts]
-    calls = [f"{part.name}({of_arguments(part.arguments)})" for part in parts if isinstance(part, ToolCall)]
-    return one_line(" ".join(calls + [part.content for part in parts if isinstance(part, Text)]))
+    words = [part.content for message in replies for part in message.parts if isinstance(part, Text)]
+    return one_line(" ".join(calls + words))
 
 
 def of_exchange(given: str, result: str) -> str:

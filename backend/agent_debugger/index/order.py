@@ -1,7 +1,7 @@
 """Puts steps in start order, but where clocks disagree with what must have come first, believes the latter."""
 
 import heapq
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 
 from agent_debugger.index.facts import Facts
@@ -11,7 +11,7 @@ from agent_debugger.index.tree import in_time
 def place(spans: dict[str, Facts], parent: dict[str, str], causes: Iterable[tuple[str, str]]) -> dict[str, int]:
     """A time for each span, in order and all different. `causes` are pairs of an earlier and a later span id."""
     followers = defaultdict(list)
-    waits_for: Counter[str] = Counter()
+    waits_for = dict.fromkeys(spans, 0)
     for earlier, later in [*((above, child) for child, above in parent.items()), *causes]:
         followers[earlier].append(later)
         waits_for[later] += 1
@@ -25,10 +25,10 @@ def place(spans: dict[str, Facts], parent: dict[str, str], causes: Iterable[tupl
     placed: dict[str, int] = {}
     clock = 0
     while len(placed) < len(spans):
-        at, *_, span_id = heapq.heappop(ready or stalled)
+        at, _, _, span_id = heapq.heappop(ready or stalled)
         if span_id in placed:
             continue
-        placed[span_id] = clock = max(at, clock + 1)
+        placed[span_id] = clock = at if at > clock else clock + 1
         for later in followers.get(span_id, ()):
             waits_for[later] -= 1
             if not waits_for[later]:

@@ -1,7 +1,7 @@
 """OTLP's protobuf messages as plain values."""
 
 import base64
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
@@ -37,8 +37,9 @@ def plain(value: AnyValue) -> Any:
     return None
 
 
-def attributes(pairs: Iterable[KeyValue]) -> dict[str, Any]:
-    return {pair.key: (value := pair.value).string_value or plain(value) for pair in pairs}
+def attributes(pairs: Sequence[KeyValue]) -> dict[str, Any]:
+    # Iterating over protobuf's own container ends with an exception, which costs as much as several pairs.
+    return {pair.key: (value := pair.value).string_value or plain(value) for pair in pairs[:]}
 
 
 def to_span(span: trace_pb2.Span, resource: dict[str, Any], scope: str) -> Span:
@@ -52,14 +53,18 @@ def to_span(span: trace_pb2.Span, resource: dict[str, Any], scope: str) -> Span:
         failed=status.code == trace_pb2.Status.STATUS_CODE_ERROR,
         status_message=status.message,
         attributes=attributes(span.attributes),
-        events=[Event(each.name, known_time(each.time_unix_nano), attributes(each.attributes)) for each in span.events],
-        links=[step_id(link.trace_id.hex(), link.span_id.hex()) for link in span.links],
+        events=list(map(_to_span_event, events)) if (events := span.events) else [],
+        links=[step_id(link.trace_id.hex(), link.span_id.hex()) for link in links] if (links := span.links) else [],
         resource=resource,
         scope=scope,
         dropped=span.dropped_attributes_count + span.dropped_events_count,
         serves_remote_parent=span.kind in _SERVING_KINDS
         or bool(span.flags & trace_pb2.SPAN_FLAGS_CONTEXT_IS_REMOTE_MASK),
     )
+
+
+def _to_span_event(event: trace_pb2.Span.Event) -> Event:
+    return Event(event.name, known_time(event.time_unix_nano), attributes(event.attributes))
 
 
 def to_event(record: LogRecord) -> Event:

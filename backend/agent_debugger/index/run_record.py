@@ -83,15 +83,20 @@ class RunRecord:
         copies: list[tuple[Span, Any]] = []
         log_groups: list[list[_Recorded]] = []
         for chunk in self._chunks_of(address):
-            copies += [(otlp_values.to_span(*each), each.item) for each in chunk.spans.get(address.span_id, ())]
+            for item, resource, scope in chunk.spans.get(address.span_id, ()):
+                copies.append((otlp_values.to_span(item, resource, scope), item))
             if address.span_id in chunk.logs:
                 log_groups.append(chunk.logs[address.span_id])
+        if len(copies) == 1 and not log_groups:
+            span, item = copies[0]
+            span.size = item.ByteSize() if sized else 0
+            return span
         logs = _without_resends(log_groups)
         if not copies and not logs:
             return None
         sent = [each.item for each in logs]
         if copies:
-            span, item = copies[0] if len(copies) == 1 else max(reversed(copies), key=lambda copy: _finality(copy[0]))
+            span, item = max(reversed(copies), key=lambda copy: _finality(copy[0]))
             sent.append(item)
             span.events += [otlp_values.to_event(each.item) for each in logs]
         else:
@@ -117,7 +122,7 @@ def _opened(chunk: Chunk) -> OpenChunk:
         return opened
     for resource_group, scope_group, items in groups:
         resource, scope = otlp_values.attributes(resource_group.resource.attributes), scope_group.scope.name
-        for item in items:
+        for item in items[:]:
             if chunk.signal == "traces":
                 opened.spans[item.span_id.hex()].append(_Recorded(item, resource, scope))
             elif item.event_name.startswith(NOTE_PREFIX):

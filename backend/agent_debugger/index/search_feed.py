@@ -10,13 +10,18 @@ from agent_debugger.index.live_run import SearchChanges
 from agent_debugger.index.trouble import RETRY_SECONDS, Trouble
 from agent_debugger.store.protocols import Journal, Search
 
-_COMMIT_EVERY_SECONDS = 0.25
+# Each commit makes a segment, and merging small ones would cost as much as indexing them did. So while more work
+# waits, changes gather for this long.
+_GATHERING_SECONDS = 0.8
+# Otherwise, from one commit to the next.
+_REST_SECONDS = 0.2
 
 
 @dataclass
 class _Batch:
     changes: SearchChanges
     tickets: list[str]
+    is_last: bool
 
 
 class SearchFeed:
@@ -29,6 +34,7 @@ class SearchFeed:
         self._queue: Queue[_Batch] = Queue(maxsize=16)
         self._held: frozenset[str] = frozenset()
         self._held_lock = threading.Lock()
+        self._committed_at = 0.0
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="search", daemon=True)
 
@@ -47,40 +53,52 @@ class SearchFeed:
     def is_full(self) -> bool:
         return self._queue.full()
 
-    def submit(self, changes: SearchChanges, tickets: list[str]) -> None:
-        """Only when it is not full."""
+    def submit(self, changes: SearchChanges, tickets: list[str], is_last: bool) -> None:
+        """Only when it is not full. `is_last` says that no other work waits."""
         with self._held_lock:
             self._held = self._held.union(tickets)
-        self._queue.put_nowait(_Batch(changes, tickets))
+        self._queue.put_nowait(_Batch(changes, tickets, is_last))
 
     def _run(self) -> None:
         while not (self._stopping.is_set() and self._queue.empty()):
-            began = time.monotonic()
-            if batches := self._waiting_batches():
-                self._process(batches)
-                self._stopping.wait(_COMMIT_EVERY_SECONDS - (time.monotonic() - began))
+            if first := self._next(0.1):
+                self._process([first])
 
-    def _waiting_batches(self) -> list[_Batch]:
+    def _next(self, seconds: float) -> _Batch | None:
         try:
-            batches = [self._queue.get(timeout=0.1)]
+            return self._queue.get(timeout=max(seconds, 0))
         except Empty:
-            return []
-        return batches + [self._queue.get() for _ in range(self._queue.qsize())]
+            return None
 
     def _process(self, batches: list[_Batch]) -> None:
+        if not self._persist(lambda: self._commit(batches)):
+            return
         tickets = [ticket for batch in batches for ticket in batch.tickets]
-        if self._persist(lambda: self._commit(batches)) and self._persist(lambda: self._journal.done(tickets)):
+        if self._persist(lambda: self._journal.done(tickets)):
             with self._held_lock:
                 self._held = self._held.difference(tickets)
 
     def _commit(self, batches: list[_Batch]) -> None:
-        is_retry = self.trouble.message is not None
-        for changes in (batch.changes for batch in batches):
-            for run_id in changes.removed_run_ids:
+        """Adds to `batches` those that come until the commit is due."""
+        began, is_retry = time.monotonic(), self.trouble.message is not None
+        for batch in batches:
+            for run_id in batch.changes.removed_run_ids:
                 self._search.remove(run_id)
-            self._search.put(changes.added, replacing=is_retry)
-            self._search.put(changes.replaced, replacing=True)
+            self._search.put(batch.changes.added, replacing=is_retry)
+            self._search.put(batch.changes.replaced, replacing=True)
+            if batch is batches[-1] and not is_retry:
+                batches += self._following(batch, began)
+        self._committed_at = time.monotonic()
         self._search.commit()
+
+    def _following(self, batch: _Batch, began: float) -> list[_Batch]:
+        """None once the commit is due."""
+        latest = began + _GATHERING_SECONDS
+        if time.monotonic() > latest:
+            return []
+        due = min(latest, self._committed_at + _REST_SECONDS) if batch.is_last else latest
+        following = self._next(0 if self._stopping.is_set() else due - time.monotonic())
+        return [following] if following else []
 
     def _persist(self, work: Callable[[], None]) -> bool:
         """Tries until it works, or the server stops."""

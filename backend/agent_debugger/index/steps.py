@@ -103,7 +103,7 @@ class StepBuilder:
     def _gist(self, span: Facts) -> str:
         if span.kind == "model":
             return span.output_gist or gist.one_line(span.error)
-        given, result = span.input_gist, gist.one_line(span.error) or span.output_gist
+        given, result = span.input_gist, (span.error and gist.one_line(span.error)) or span.output_gist
         if not span.native and (link := self._layout.link_of.get(span.id)):
             given = link.ask.gist if span.arguments_hash in (None, link.ask.arguments_hash) else given
             result = result or (link.answer.gist if link.answer else "")
@@ -119,12 +119,7 @@ class StepBuilder:
         if span.id in layout.tree.cut_from_cycle:
             warnings.append(_CYCLE)
         link, parent = layout.link_of.get(span.id), layout.parent.get(span.id)
-        causes = [layout.spans[parent] if parent else None, link.asker if link else None]
-        if (
-            span.timed
-            and span.start
-            and any(each and each.timed and each.start > span.start + _SKEW_NS for each in causes)
-        ):
+        if (parent and _starts_before(span, layout.spans[parent])) or (link and _starts_before(span, link.asker)):
             warnings.append(_SKEW)
         if self._running:
             return warnings
@@ -140,7 +135,7 @@ class StepBuilder:
         sources = Sources(span.address, previous_call_id=self._previous_calls.get(span.id), scope=span.scope)
         if span.caused_by:
             sources.caused_by = [cause_id(self._run_id, each, span.native) for each in span.caused_by]
-        if call := self._layout.real.get(span.id):
+        if (call := self._layout.real.get(span.id)) and call.twins:
             sources.twins = [twin.address for twin in call.twins if twin.address]
         owner = self._layout.agents.owner.get(span.id)
         if span.kind == "model" and not span.has_tools and owner and owner.has_tools:
@@ -157,6 +152,8 @@ class StepBuilder:
     def _asked_where(self, asker: Facts) -> SpanAddress:
         """The call's tool calls may have been filled in from a twin."""
         spans = [self._layout.tree.spans[asker.id], *self._layout.real[asker.id].twins]
+        if len(spans) == 1 and asker.address:
+            return asker.address
         return next(span.address for span in spans if span.asks is asker.asks and span.address)
 
     def _find_previous_calls(self) -> dict[str, str]:
@@ -167,10 +164,10 @@ class StepBuilder:
             if not call.has_context:
                 continue
             agent, owner = layout.agents.name_for(call), layout.agents.owner.get(call.id)
-            nearest_first = [(agent, call.node, owner.id if owner else None), (agent, call.node), (agent,)]
-            if earlier := next((last[key] for key in nearest_first if key in last), None):
+            own, of_node, of_agent = (agent, call.node, owner.id if owner else None), (agent, call.node), (agent,)
+            if earlier := last.get(own) or last.get(of_node) or last.get(of_agent):
                 previous[call.id] = step_id(self._run_id, earlier)
-            last |= dict.fromkeys(nearest_first, call.id)
+            last[own] = last[of_node] = last[of_agent] = call.id
         return previous
 
     def _find_counted_usage(self) -> set[str]:
@@ -190,3 +187,7 @@ class StepBuilder:
             if is_total and span.id in layout.parent:
                 covered.add(layout.parent[span.id])
         return counted
+
+
+def _starts_before(span: Facts, cause: Facts) -> bool:
+    return span.timed and cause.timed and span.start > 0 and cause.start > span.start + _SKEW_NS

@@ -2,19 +2,19 @@
 
 from bisect import bisect_right
 from collections import defaultdict, deque
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from agent_debugger.index.facts import Answer, Ask, Facts
 
 _LOOK_BACK = 128
 
 
-@dataclass(slots=True)
-class Link:
+class Link(Struct):
     asker: Facts
     position: int
     ask: Ask
-    tools: list[Facts] = field(default_factory=list)
+    tools: list[Facts] = []
     reader: Facts | None = None
     answer: Answer | None = None
 
@@ -63,6 +63,10 @@ class _Waiting:
         self._read_ids: set[str | None] = set()
 
     def add(self, links: list[Link]) -> None:
+        if len(links) == 1:  # The usual case, in which one queue serves under each key.
+            ask, only = links[0].ask, deque(links)
+            self._queues[ask.id, None] = self._queues[None, ask.name] = self._queues[None, None] = only
+            return
         queues: dict[tuple[str | None, str | None], deque[Link]] = defaultdict(deque)
         for link in links:
             for key in {(link.ask.id, None), (None, link.ask.name), (None, None)}:
@@ -99,6 +103,8 @@ def _asked_and_answered(calls: list[Facts], owners: dict[str, Facts]) -> list[Li
 
 def _best(candidates: list[Link], tool: Facts, owners: dict[str, Facts]) -> Link:
     """Of what its agent's latest model call asked for: the first that has not run, and has the tool's arguments."""
+    if len(candidates) == 1:
+        return candidates[0]
     candidates = [link for link in candidates if owners.get(link.asker.id) is owners.get(tool.id)] or candidates
     latest = [link for link in candidates if link.asker is candidates[-1].asker]
     return min(latest, key=lambda link: (bool(link.tools), link.ask.arguments_hash != tool.arguments_hash))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from operator import attrgetter
 
 from agent_debugger.index.facts import Facts
 
@@ -60,5 +61,4 @@ class Tree:
         return cut
 
 
-def in_time(span: Facts) -> tuple[int, int, int, str]:
-    return span.placed_at, span.arrived_at, span.end, span.id
+in_time: Callable[[Facts], tuple[int, int, int, str]] = attrgetter("placed_at", "arrived_at", "end", "id")

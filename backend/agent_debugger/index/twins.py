@@ -1,7 +1,9 @@
 """One real call counts once, however many spans describe it."""
 
 from collections import defaultdict, deque
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from agent_debugger.index.facts import Facts
 from agent_debugger.index.sameness import are_different_calls, are_sibling_twins, holds_in_time, is_same_tool_call
@@ -11,12 +13,11 @@ _MOST_COMPARED = 64
 _MOST_PASSED_UP = 8
 
 
-@dataclass(slots=True)
-class Call:
+class Call(Struct):
     """`facts` are those of the span that stands for the call, with its gaps filled from its `twins`."""
 
     facts: Facts
-    twins: list[Facts] = field(default_factory=list)
+    twins: list[Facts] = []
 
 
 def model_calls(tree: Tree) -> list[Call]:
@@ -68,6 +69,8 @@ def _with_logged_tools(groups: list[list[Facts]]) -> list[list[Facts]]:
 
 def _with_outer_span(outer: Facts, groups: list[list[Facts]]) -> list[list[Facts]]:
     """It is the twin of the one call inside it, a wrapper that repeats the totals of several, or a call of its own."""
+    if not groups:
+        return [[outer]]
     calls = [_merged(group).facts for group in groups]
     alike = [group for group, call in zip(groups, calls, strict=True) if not are_different_calls(outer, call)]
     outputs = [call.usage.output or 0 for call in calls if call.embedding == outer.embedding]
@@ -81,7 +84,7 @@ def _with_outer_span(outer: Facts, groups: list[list[Facts]]) -> list[list[Facts
 
 def _joined_siblings(groups: list[list[Facts]]) -> list[list[Facts]]:
     """Two instrumentations of one call: different scopes, one span within the other, and the same answer."""
-    if len({_source(span) for group in groups for span in group}) < 2:
+    if len(groups) < 2 or len({_source(span) for group in groups for span in group}) < 2:
         return groups
     joined: list[list[Facts]] = []
     alike: dict[object, deque[list[Facts]]] = defaultdict(lambda: deque(maxlen=_MOST_COMPARED))
@@ -130,6 +133,8 @@ def _source(span: Facts) -> tuple[str, str | None]:
 
 def _merged(group: list[Facts]) -> Call:
     """The outermost span that has the content stands for the call: it is the one that sits in the agent's tree."""
+    if len(group) == 1:
+        return Call(group[0])
     outermost_first = group[::-1]
     ranked = sorted(outermost_first, key=lambda span: (not span.has_context, span.from_logs))
     return _filled(ranked[0], ranked[1:])

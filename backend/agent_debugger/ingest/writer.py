@@ -1,6 +1,7 @@
 """The one way into the record."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -8,25 +9,34 @@ from concurrent.futures import Future
 
 from agent_debugger.ingest.redaction.policy import Redaction
 from agent_debugger.model.errors import Unavailable
-from agent_debugger.store.protocols import Chunk, Journal
+from agent_debugger.store.protocols import Backlog, Chunk, Journal
 
 log = logging.getLogger(__name__)
 
 # About a second of indexing. Holding the backlog to this keeps lists and search under two seconds behind.
-_BACKLOG_SPANS = 6000
-_BACKLOG_BYTES = 64 << 20
+_BACKLOG_SPANS = 3000
+_BACKLOG_BYTES = 32 << 20
 _BACKLOG_NS = 2 * 10**9
 # Exporters give up after ten seconds in all, and must have time left to try again.
 _PATIENCE_SECONDS = 4.0
+_LOOK_SECONDS = 0.03
 
 
 class Writer:
     """Whichever caller finds the journal free commits all that is waiting, so many requests share one fsync."""
 
-    def __init__(self, journal: Journal, on_commit: Callable[[], None], redaction: Redaction | None = None) -> None:
+    def __init__(
+        self,
+        journal: Journal,
+        on_commit: Callable[[], None],
+        redaction: Redaction | None = None,
+        backlog: Callable[[], Backlog] | None = None,
+    ) -> None:
         self.redaction = redaction or Redaction()
         self._journal = journal
         self._on_commit = on_commit
+        self._backlog = backlog or journal.backlog
+        self._looked_at, self._was_behind = -math.inf, False
         self._waiting: list[tuple[list[Chunk], Future[None]]] = []
         self._waiting_lock = threading.Lock()
         self._commit_lock = threading.Lock()
@@ -51,13 +61,17 @@ class Writer:
         while self._is_behind():
             if time.monotonic() > deadline:
                 return False
-            time.sleep(0.02)
+            time.sleep(_LOOK_SECONDS)
         return True
 
     def _is_behind(self) -> bool:
-        backlog = self._journal.backlog()
-        waited = time.time_ns() - backlog.oldest_queued_at if backlog.oldest_queued_at else 0
-        return backlog.spans > _BACKLOG_SPANS or backlog.raw_size > _BACKLOG_BYTES or waited > _BACKLOG_NS
+        """Many small requests share one look."""
+        if (now := time.monotonic()) - self._looked_at >= _LOOK_SECONDS:
+            self._looked_at, backlog = now, self._backlog()
+            waited = time.time_ns() - backlog.oldest_queued_at if backlog.oldest_queued_at else 0
+            is_large = backlog.spans > _BACKLOG_SPANS or backlog.raw_size > _BACKLOG_BYTES
+            self._was_behind = is_large or waited > _BACKLOG_NS
+        return self._was_behind
 
     def _commit_waiting(self) -> None:
         with self._waiting_lock:

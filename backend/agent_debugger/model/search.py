@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from msgspec import Struct
+
 from agent_debugger.model.runs import Outcome, RunStatus
 from agent_debugger.model.steps import StepType
 from agent_debugger.model.words import words
@@ -34,8 +36,7 @@ def parse_query(query: str) -> list[Phrase]:
     return list(dict.fromkeys(phrases))
 
 
-@dataclass(slots=True)
-class Document:
+class Document(Struct, array_like=True):
     """The searchable text of one step or, with no `step_id`, of the run itself."""
 
     run_id: str

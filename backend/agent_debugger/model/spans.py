@@ -1,11 +1,11 @@
 """A span and its logs as plain values: what the record hands to a dialect."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import Struct
 
-@dataclass(slots=True)
-class Event:
+
+class Event(Struct):
     """A span event or a log record."""
 
     name: str
@@ -14,8 +14,7 @@ class Event:
     body: Any = None
 
 
-@dataclass(slots=True, kw_only=True)
-class Span:
+class Span(Struct, kw_only=True):
     """Times are nanoseconds, 0 when unknown.
 
     A span `from_logs` was not sent as one. It is also `inferred` if its logs name a span that has not arrived.
@@ -28,10 +27,10 @@ class Span:
     end: int = 0
     failed: bool = False
     status_message: str = ""
-    attributes: dict[str, Any] = field(default_factory=dict)
-    events: list[Event] = field(default_factory=list)
-    links: list[str] = field(default_factory=list)
-    resource: dict[str, Any] = field(default_factory=dict)
+    attributes: dict[str, Any] = {}
+    events: list[Event] = []
+    links: list[str] = []
+    resource: dict[str, Any] = {}
     scope: str = ""
     dropped: int = 0
     size: int = 0

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from msgspec import Struct
+
 StepType = Literal["llm_call", "tool_call", "tool_result", "sub_agent", "event"]
 StepStatus = Literal["running", "ok", "error"]
 # Where a fork's step came from: the recording, the model or webhook just now, or the user.
@@ -94,28 +96,25 @@ class FullStep(Step):
     changes: list[dict[str, Any]] | None = None
 
 
-@dataclass(slots=True)
-class SpanAddress:
+class SpanAddress(Struct):
     """Where in the record a span and its logs are."""
 
     span_id: str
     chunk_ids: list[str]
 
 
-@dataclass(slots=True)
-class PartAddress:
+class PartAddress(Struct):
     """The nth tool call of a model call's output, or the nth tool result from the end of its input."""
 
     span: SpanAddress
     position: int
 
 
-@dataclass(slots=True)
-class Sources:
+class Sources(Struct):
     """How to get a step's payloads back, and how it relates to its neighbours."""
 
     own: SpanAddress | None = None
-    twins: list[SpanAddress] = field(default_factory=list)
+    twins: list[SpanAddress] = []
     asked_by: str | None = None
     asked_in: PartAddress | None = None
     answered_in: PartAddress | None = None
@@ -124,11 +123,10 @@ class Sources:
     scope: str = ""
     # Whether a tool-call id ties it to `asked_by`, and not just its name and its place.
     asked_by_id: bool = False
-    caused_by: list[str] = field(default_factory=list)
+    caused_by: list[str] = []
 
 
-@dataclass(slots=True)
-class StepRow:
+class StepRow(Struct):
     """A step as it is stored. `begins` orders a run; it and `settles` are its times, corrected for bad clocks."""
 
     step: Step
@@ -137,4 +135,4 @@ class StepRow:
     sources: Sources
     response_id: str | None = None
     # The steps that it names in `caused_by` or by a span link, which may be in other runs.
-    named_causes: list[str] = field(default_factory=list)
+    named_causes: list[str] = []

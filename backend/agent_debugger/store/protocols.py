@@ -76,14 +76,14 @@ class Journal(Chunks, Protocol):
     def append(self, chunks: Sequence[Chunk]) -> None:
         """On return the chunks are on disk and pending. One that is already there, or barred, changes nothing."""
 
-    def pending(self, limit: int, run_id: str | None = None) -> list[Pending]:
-        """Work that is not done, oldest first, with background work after the rest."""
+    def pending(self, limit: int, run_id: str | None = None, but: Collection[str] = ()) -> list[Pending]:
+        """Work that is not done, but for those tickets. Oldest first, with background work after the rest."""
 
     def background_count(self) -> int:
         """The runs that a rebuild has yet to do."""
 
-    def backlog(self) -> Backlog:
-        """Leaves out background work."""
+    def backlog(self, but: Collection[str] = ()) -> Backlog:
+        """Leaves out background work, and those tickets."""
 
     def done(self, tickets: Collection[str]) -> None:
         """Need not be durable: work that comes back is harmless."""

@@ -25,6 +25,7 @@ _BESIDE_CONTENT = frozenset(
     {"content", "name", "id", "model", "usage", "refusal", "finish_reason", "stop_reason", "reasoning"}
 )
 _GENAI_KEYS = frozenset({"role", "parts", "name", "finish_reason"})
+_ONLY_REASONING = {Reasoning}
 
 
 class Item(Message):
@@ -34,14 +35,17 @@ class Item(Message):
 def read_parts(raw: Any) -> list[Part]:
     if raw is None or raw == "":
         return []
-    parts = map(_part, raw if isinstance(raw, list) else [raw])
-    return [part for part in parts if not isinstance(part, Text) or part.content]
+    parts = []
+    for each in raw if isinstance(raw, list) else [raw]:
+        if not isinstance(part := _part(each), Text) or part.content:
+            parts.append(part)
+    return parts
 
 
 def read_message(raw: Any, default_role: str) -> list[Message]:
     """Usually one message. Tool results are split from whatever else shares a message with them."""
     if isinstance(raw, dict) and "parts" in raw and raw.keys() <= _GENAI_KEYS:  # The usual case, before the slow ones.
-        return _messages_of(raw, default_role)
+        return _messages_of(raw, read_parts(decoded(raw["parts"])), default_role)
     match raw:
         case [str(speaker), content] if speaker in _SPEAKERS:
             raw = {"role": speaker, "content": content}
@@ -55,20 +59,19 @@ def read_message(raw: Any, default_role: str) -> list[Message]:
             return [Message(default_role, read_parts(raw))]
     if _MESSAGE_KEYS.isdisjoint(raw) and not _is_bare_content(raw):
         return [_item(raw, default_role)]
-    return _messages_of(raw, default_role)
+    return _messages_of(raw, _parts_of(raw), default_role)
 
 
-def _messages_of(raw: dict[str, Any], default_role: str) -> list[Message]:
+def _messages_of(raw: dict[str, Any], parts: list[Part], default_role: str) -> list[Message]:
     role = text(raw.get("role")) or default_role
     role = role.lower().removeprefix("messagerole.")
     role = _ROLES.get(role, role)
     name = text(raw.get("name"))
-    parts = _parts_of(raw)
     kinds = set(map(type, parts))
     if role == "tool" and kinds.isdisjoint((ToolCall, ToolResponse)):
         return [Message(role, [_whole_message_as_result(raw, parts, name)])]
 
-    if kinds == {Reasoning}:
+    if kinds == _ONLY_REASONING:
         return [Item(role, parts)]
     finish_reason = text(first(raw, "finish_reason", "stop_reason"))
     if ToolResponse not in kinds or role == "tool":

@@ -11,6 +11,7 @@ from agent_debugger.store.embedded.record import IN_LIST, Record
 from agent_debugger.store.protocols import Backlog, Chunk, Holding, Pending
 
 _QUEUE = "INSERT INTO pending (run_id, chunk_id, spans, raw_size, queued_at, background)"
+_NOT_AMONG = "ticket NOT IN (SELECT value FROM json_each(:but))"
 _APPEND = "INSERT OR IGNORE INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL)"
 _ADD_UP = """INSERT INTO totals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (run_id) DO UPDATE SET
     spans = spans + ?2, raw_size = raw_size + ?3, size = size + ?4, received_at = ?5, stored_at = ?6, loose = loose + ?7
@@ -35,13 +36,13 @@ class SqliteJournal(SqliteChunks):
                 sums = chunk.spans, chunk.raw_size, len(chunk.data)
                 record.execute(_ADD_UP, (chunk.run_id, *sums, chunk.received_at, now, chunk.raw_size <= SMALL_BYTES))
 
-    def pending(self, limit: int, run_id: str | None = None) -> list[Pending]:
-        source = "pending" if run_id is None else "pending INDEXED BY pending_by_run WHERE run_id = :run_id"
+    def pending(self, limit: int, run_id: str | None = None, but: Collection[str] = ()) -> list[Pending]:
+        source = "pending WHERE" if run_id is None else "pending INDEXED BY pending_by_run WHERE run_id = :run_id AND"
         with self._record.reading() as record:
             rows = record.execute(
-                f"""SELECT ticket, run_id, chunk_id, spans, raw_size FROM {source}
+                f"""SELECT ticket, run_id, chunk_id, spans, raw_size FROM {source} {_NOT_AMONG}
                 ORDER BY background, ticket LIMIT :limit""",
-                {"run_id": run_id, "limit": limit},
+                {"run_id": run_id, "limit": limit, "but": _as_list(but)},
             ).fetchall()
         return [Pending(str(ticket), *rest) for ticket, *rest in rows]
 
@@ -49,15 +50,15 @@ class SqliteJournal(SqliteChunks):
         with self._record.reading() as record:
             return int(record.execute("SELECT count(*) FROM pending WHERE background = 1").fetchone()[0])
 
-    def backlog(self) -> Backlog:
+    def backlog(self, but: Collection[str] = ()) -> Backlog:
+        query = f"SELECT sum(spans), sum(raw_size), min(queued_at) FROM pending WHERE background = 0 AND {_NOT_AMONG}"
         with self._record.reading() as record:
-            query = "SELECT sum(spans), sum(raw_size), min(queued_at) FROM pending WHERE background = 0"
-            spans, raw_size, oldest = record.execute(query).fetchone()
+            spans, raw_size, oldest = record.execute(query, {"but": _as_list(but)}).fetchone()
         return Backlog(spans or 0, raw_size or 0, oldest)
 
     def done(self, tickets: Collection[str]) -> None:
         with self._record.writing() as record:
-            record.execute(f"DELETE FROM pending WHERE ticket {IN_LIST}", (json.dumps(list(map(int, tickets))),))
+            record.execute(f"DELETE FROM pending WHERE ticket {IN_LIST}", (_as_list(tickets),))
 
     def requeue(self) -> None:
         with self._record.writing() as record:
@@ -121,6 +122,10 @@ class SqliteJournal(SqliteChunks):
         if barred := self.barred(run_ids):
             with self._record.writing() as record:
                 record.execute(f"DELETE FROM tombstones WHERE run_id {IN_LIST}", (json.dumps(list(barred)),))
+
+
+def _as_list(tickets: Collection[str]) -> str:
+    return f"[{','.join(tickets)}]"
 
 
 def _barred(record: sqlite3.Connection, run_ids: Collection[str]) -> set[str]:

@@ -45,6 +45,7 @@ class TantivySearch:
         self._writer: tantivy.IndexWriter | None = None
         self._writer_lock = threading.RLock()
         self._lost_changes = False
+        self._uncommitted_run_ids: set[str] = set()
 
     def close(self) -> None:
         self._writer = None
@@ -53,6 +54,7 @@ class TantivySearch:
         with self._writing() as writer:
             for document in documents:
                 key = document.step_id or document.run_id
+                self._uncommitted_run_ids.add(document.run_id)
                 if replacing:
                     writer.delete_documents_by_term("key", key)
                 entry = tantivy.Document()
@@ -65,8 +67,10 @@ class TantivySearch:
                 writer.add_document(entry)
 
     def remove(self, run_id: str) -> None:
+        """Most runs are new, and a deletion would cost a look into each segment at the commit and at each merge."""
         with self._writing() as writer:
-            writer.delete_documents_by_term("run", run_id)
+            if run_id in self._uncommitted_run_ids or self._index.searcher().doc_freq("run", run_id):
+                writer.delete_documents_by_term("run", run_id)
 
     def commit(self) -> None:
         with self._writing() as writer:
@@ -75,6 +79,7 @@ class TantivySearch:
                 raise Unavailable(f"A purge of {self._path} failed, so the latest changes are written again.")
             writer.commit()
             self._index.reload()
+            self._uncommitted_run_ids.clear()
 
     def purge(self, stopping: threading.Event) -> None:
         """A deleted document's words stay in its segment until that is merged."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -101,7 +102,7 @@ def metadata_pair(key: str, value: Any) -> str:
 
 
 def run_batch(runs: Sequence[Run], traits: Sequence[list[str]]) -> Table:
-    values = {name: [getattr(run, name) for run in runs] for name in RUN_FIELDS}
+    values = _columns_of(runs, RUN_FIELDS)
     values["listed_at"] = [to_ns(run.started_at or run.received_at) for run in runs]
     values["metadata_pairs"] = [
         [metadata_pair(key, value) for key, value in run.metadata.items() if _is_filterable(value)] for run in runs
@@ -115,9 +116,7 @@ def score_batch(scores: dict[str, list[Score]]) -> Table:
 
 
 def step_batch(rows: Sequence[StepRow]) -> Table:
-    values = {name: [getattr(row.step, name) for row in rows] for name in STEP_FIELDS}
-    values |= {name: [getattr(row, name) for row in rows] for name in _BESIDE_STEP}
-    return _batch(STEP_COLUMNS, values)
+    return _batch(STEP_COLUMNS, _columns_of([row.step for row in rows], STEP_FIELDS) | _columns_of(rows, _BESIDE_STEP))
 
 
 def to_run(row: Sequence[Any]) -> Run:
@@ -142,6 +141,10 @@ to_step_row = msgspec.json.Decoder(StepRow).decode
 
 def _members(columns: Columns) -> str:
     return ", ".join(f"'{name}': " + kind.in_json.format(f'"{name}"') for name, kind in columns.items())
+
+
+def _columns_of(items: Sequence[Any], columns: Columns) -> dict[str, list[Any]]:
+    return {name: list(map(attrgetter(name), items)) for name in columns}
 
 
 def _is_filterable(value: Any) -> bool:
