@@ -49,7 +49,7 @@ def wait_until_indexed(server: Server) -> None:
     def is_done() -> bool:
         return not server.http.get("/api/health/ingest").raise_for_status().json()["spans_waiting"]
 
-    server.wait_until("all is searchable", is_done, PATIENCE_SECONDS)
+    server.wait_until("all is searchable", is_done, PATIENCE_SECONDS, every=0.05)
 
 
 def timed(work: Callable[[], Result]) -> tuple[float, Result]:

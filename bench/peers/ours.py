@@ -16,10 +16,9 @@ class Ours:
         return our_launch(folder)
 
     def has_taken_in(self, server: Server, spans: int, last_run: int) -> bool:
-        """Work waits until the search index has committed it."""
-        if server.http.get("/api/health/ingest").raise_for_status().json()["spans_waiting"]:
-            return False
-        return workload.trace_id(last_run).hex() in self.search(server, workload.needle(last_run))
+        """Work counts as waiting until the search index has committed it."""
+        is_found = workload.trace_id(last_run).hex() in self.search(server, workload.needle(last_run))
+        return is_found and not server.http.get("/api/health/ingest").raise_for_status().json()["spans_waiting"]
 
     def list_runs(self, server: Server, count: int) -> int:
         return len(server.http.get("/api/runs", params={"limit": count}).raise_for_status().json()["runs"])

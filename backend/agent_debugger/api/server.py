@@ -80,6 +80,7 @@ def _tune_interpreter() -> None:
     # What the imports made never becomes garbage, and indexing makes very many small objects with no cycles.
     gc.freeze()
     gc.set_threshold(100_000, 20, 20)
+    gc.enable()
 
 
 class _HttpServer(uvicorn.Server):

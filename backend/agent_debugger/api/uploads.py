@@ -78,11 +78,14 @@ class Uploads:
         """In a thread, runs `before` and then `work` on the decompressed body. `is_large` is for a file."""
         body = await self.for_ingest.read(request, MAX_REQUEST_BYTES)
         encoding = request.headers.get("content-encoding", "")
-        if before:
-            await anyio.to_thread.run_sync(before, limiter=self._lanes[min(self._lanes)])
+        smallest = min(self._lanes)
+        if before and len(body) > smallest:
+            await anyio.to_thread.run_sync(before, limiter=self._lanes[smallest])
 
         def work_within(size: int) -> list[Result]:
             """Empty if it does not fit."""
+            if before and size == smallest:  # A second thread would cost a small request as much as its work.
+                before()
             try:
                 plain = decompress(body, encoding, size)
             except TooLarge:

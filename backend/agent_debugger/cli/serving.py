@@ -1,5 +1,6 @@
 """Starts the server, and tells the user where it is."""
 
+import gc
 import logging
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -27,6 +28,7 @@ def configure(flags: Mapping[str, Any]) -> Config:
 def run_server(
     config: Config, forget_secrets: bool = False, then: "Callable[[Backend, Ports], None] | None" = None
 ) -> None:
+    gc.disable()  # Until it serves. Imports make many objects and no garbage.
     from agent_debugger.access.tls import as_pem, load_identity
     from agent_debugger.api.server import serve
 

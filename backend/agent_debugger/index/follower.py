@@ -18,10 +18,11 @@ from agent_debugger.store.protocols import Backlog, Pending, Store
 READER_VERSION = "4"
 
 _ROUND_ITEMS = 1000
-_ROUND_SPANS = 800
-_ROUND_BYTES = 8 << 20
-# Of other work, in a round that a reader waits for.
-_HURRIED_SPANS = 200
+_ROUND_SPANS = 1200
+_ROUND_BYTES = 12 << 20
+# A reader waits for the round that is under way, so rounds are small for a while after one has come.
+_HURRIED_SPANS = 150
+_HURRIED_SECONDS = 5
 # Less than this is left to gather.
 _AHEAD_SPANS = 200
 _CLOSE_ITEMS = 200
@@ -44,6 +45,7 @@ class Follower:
         self._readers_lock = threading.Lock()
         self._work_came = threading.Event()
         self._hurry = threading.Event()
+        self._hurried_until = 0.0
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="indexer", daemon=True)
 
@@ -170,10 +172,12 @@ class Follower:
         with self._readers_lock:
             readers, self._readers = self._readers, []
         self._served += readers
+        if readers:
+            self._hurried_until = time.monotonic() + _HURRIED_SECONDS
         wanted = {run_id for run_ids, _ in readers for run_id in run_ids}
         kept = self._feed.held.union(self._indexer.kept_tickets, under_way)
         waiting = self._pending(None, _ROUND_ITEMS, kept)
-        work = _first_share(waiting, _HURRIED_SPANS if readers else _ROUND_SPANS)
+        work = _first_share(waiting, _HURRIED_SPANS if time.monotonic() < self._hurried_until else _ROUND_SPANS)
         is_much = len(work) < len(waiting) or len(work) == _ROUND_ITEMS or sum(each.spans for each in work) >= at_least
         if not (readers or is_much):
             return None
@@ -207,7 +211,6 @@ class Follower:
 
 
 def _first_share(waiting: list[Pending], most_spans: int = _ROUND_SPANS) -> list[Pending]:
-    """Small enough that a reader who comes meanwhile waits only a moment."""
     spans = size = 0
     for count, each in enumerate(waiting):
         if spans >= most_spans or size >= _ROUND_BYTES:

@@ -14,8 +14,8 @@ from agent_debugger.store.protocols import Backlog, Chunk, Journal
 log = logging.getLogger(__name__)
 
 # About a second of indexing. Holding the backlog to this keeps lists and search under two seconds behind.
-_BACKLOG_SPANS = 3000
-_BACKLOG_BYTES = 32 << 20
+_BACKLOG_SPANS = 4000
+_BACKLOG_BYTES = 40 << 20
 _BACKLOG_NS = 2 * 10**9
 # Exporters give up after ten seconds in all, and must have time left to try again.
 _PATIENCE_SECONDS = 4.0

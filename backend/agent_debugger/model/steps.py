@@ -96,21 +96,21 @@ class FullStep(Step):
     changes: list[dict[str, Any]] | None = None
 
 
-class SpanAddress(Struct):
+class SpanAddress(Struct, array_like=True):
     """Where in the record a span and its logs are."""
 
     span_id: str
     chunk_ids: list[str]
 
 
-class PartAddress(Struct):
+class PartAddress(Struct, array_like=True):
     """The nth tool call of a model call's output, or the nth tool result from the end of its input."""
 
     span: SpanAddress
     position: int
 
 
-class Sources(Struct):
+class Sources(Struct, omit_defaults=True):
     """How to get a step's payloads back, and how it relates to its neighbours."""
 
     own: SpanAddress | None = None

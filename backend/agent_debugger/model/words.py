@@ -27,12 +27,13 @@ _INVISIBLE = "\u00ad\u0640\u200c\u200d\u2060\ufeff"
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 _ASCII = {code: chr(code).lower() if chr(code) in string.ascii_letters + string.digits else " " for code in range(128)}
+_ASCII_BYTES = "".join(_ASCII.values()).encode().ljust(256)
 
 
 def fold(text: str) -> str:
     """The words of `text` in lower case, without accents, and with spaces for everything between them."""
     if text.isascii():
-        return text.translate(_ASCII)
+        return text.encode().translate(_ASCII_BYTES).decode()
     return composed(text).translate(_FOLDED)
 
 

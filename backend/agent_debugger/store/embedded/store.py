@@ -35,7 +35,7 @@ from agent_debugger.store.protocols import Chunks, Snapshot
 log = logging.getLogger(__name__)
 
 # Raise this when a derived file's columns or fields change: it is then thrown away and rebuilt.
-DERIVED_LAYOUT = "8"
+DERIVED_LAYOUT = "9"
 
 Derived = TypeVar("Derived")
 
