@@ -38,7 +38,7 @@ def elsewhere(format, tmp_path_factory):
 
 def everything(debugger, run_id):
     run = debugger.run(run_id)
-    steps = debugger.recordings.full_steps(run, 0, 500)
+    steps = debugger.recordings.full_steps_as_json(run.id, 0, 500)
     return run, steps, debugger.store.annotations.of([run_id]), sorted(debugger.store.journal.chunk_ids(run_id))
 
 

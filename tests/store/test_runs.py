@@ -6,7 +6,7 @@ from msgspec import structs
 
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.runs import FacetValue, Order, Run, RunFilter
-from agent_debugger.model.steps import Notice, PartAddress, Sources, SpanAddress, Step, StepRow
+from agent_debugger.model.steps import Notice, PartAddress, Sources, SpanAddress, Step, StepHead, StepRow
 from agent_debugger.store.protocols import RunVersion
 
 NOON = datetime(2026, 3, 1, 12, 0, 0, 123456, UTC)
@@ -45,6 +45,8 @@ def test_every_field_comes_back(store, reopen):
     assert runs.step_rows(written.id) == [step]
     assert runs.steps(written.id) == [step.step]
     assert runs.find_steps([step.step.id, "no, step"]) == {step.step.id: step}
+    head = StepHead(step.step.id, step.step.type, step.step.name, False, NOON, step.sources)
+    assert runs.step_heads([step.step.id, "no, step"]) == {step.step.id: head}
 
 
 def test_a_late_step_shifts_the_indexes(store):

@@ -1,6 +1,7 @@
 import pytest
 
 from agent_debugger.model.search import Document, parse_query
+from agent_debugger.store.embedded import search as embedded_search
 from agent_debugger.store.protocols import Match
 
 A, B = "a" * 32, "b" * 32
@@ -69,3 +70,16 @@ def test_the_runs_that_hold_a_phrase(store, query, runs):
 def test_a_phrase_whose_prefix_starts_very_many_words_is_not_refused(store):
     put(store.search, document(1, "order " + " ".join(f"r{number}" for number in range(20_000))), document(2, "order"))
     assert found(store.search, '"order r"*') == [1]
+
+
+@pytest.mark.parametrize("word", ["every", "third", "first"])
+@pytest.mark.parametrize("allowed", [range(20), range(20, 40), range(0, 40, 2)])
+def test_many_runs_and_many_matches_give_what_few_do(store, monkeypatch, word, allowed):
+    monkeypatch.setattr(embedded_search, "_SIFTED", 8)
+    texts = {n: "every" + " third" * (n % 3 == 0) + " first" * (n < 4) for n in range(40)}
+    put(store.search, *[document(n, text, run_id=f"{n:032x}") for n, text in texts.items()])
+    holding = [n for n in reversed(range(40)) if word in texts[n]]
+    for offset in (0, 2, 9):
+        page = found(store.search, word, 3, offset=offset, run_ids=[f"{n:032x}" for n in allowed])
+        assert page == [n for n in holding if n in allowed][offset : offset + 3]
+    assert store.search.run_ids(parse_query(word)[0]) == {f"{n:032x}" for n in holding}

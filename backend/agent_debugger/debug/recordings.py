@@ -1,5 +1,7 @@
 """Reads of one run or step. Each first waits for the indexer, so it sees every acknowledged write."""
 
+from msgspec import Raw
+
 from agent_debugger.debug.payloads import Payloads
 from agent_debugger.index.follower import Follower
 from agent_debugger.model import ids
@@ -41,12 +43,12 @@ class Recordings:
         found = self.store.runs.get([run.id for run in listed])
         return [found[run.id] for run in listed if run.id in found]
 
-    def full_steps(self, run: Run, offset: int, limit: int) -> list[FullStep]:
+    def full_steps_as_json(self, run_id: str, offset: int, limit: int) -> list[Raw]:
         """May stop early, to keep a page small."""
-        payloads, steps, size = self.payloads(run.id), [], 0
-        for row in self.store.runs.step_rows(run.id, offset, limit):
-            steps.append(payloads.full_step(row))
-            size += len(dumps(steps[-1]))
+        payloads, steps, size = self.payloads(run_id), [], 0
+        for row in self.store.runs.step_rows(run_id, offset, limit):
+            steps.append(Raw(dumps(payloads.full_step(row))))
+            size += len(steps[-1])
             if size > _FULL_PAGE_BYTES:
                 break
         return steps

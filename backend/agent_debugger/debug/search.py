@@ -11,7 +11,7 @@ from agent_debugger.index.search_text import all_text, run_text
 from agent_debugger.model.errors import BadCursor
 from agent_debugger.model.runs import NEWEST_FIRST, Order, Run, RunFilter
 from agent_debugger.model.search import Hit, parse_query
-from agent_debugger.model.steps import StepRow, StepType
+from agent_debugger.model.steps import StepHead, StepType
 from agent_debugger.store.protocols import Match, RunPage, Store
 
 # A page ends early, with a cursor, after this many matches were looked at and filtered out.
@@ -75,14 +75,14 @@ def search_steps(
     while at - offset < _MOST_EXAMINED:
         matches = store.search.find(phrases, size, at, run_ids, _KINDS.get(step_type))
         payloads: dict[str, Payloads] = {}
-        for position, run, row in _still_there(store, matches):
-            if not (run.has_agent or where.all) or (step_type and (row is None or row.step.type != step_type)):
+        for position, run, step in _still_there(store, matches):
+            if not (run.has_agent or where.all) or (step_type and (step is None or step.type != step_type)):
                 continue
             if len(page.hits) == limit:
                 return page.hits, at + position
             if run.id not in payloads:
                 payloads = {run.id: Payloads(store.journal, run.id)}
-            page.add(_hit(run, row, payloads[run.id], patterns), is_plumbing=bool(row and row.step.plumbing))
+            page.add(_hit(run, step, payloads[run.id], patterns), is_plumbing=bool(step and step.plumbing))
         if len(matches) < size:
             return page.hits, None
         at, size = at + size, min(size * 4, 2000)
@@ -110,21 +110,20 @@ class _Page:
         self.hits.append(hit)
 
 
-def _still_there(store: Store, matches: list[Match]) -> Iterator[tuple[int, Run, StepRow | None]]:
+def _still_there(store: Store, matches: list[Match]) -> Iterator[tuple[int, Run, StepHead | None]]:
     """The index may be a moment behind a deletion."""
     if not matches:
         return
     runs = store.runs.get({match.run_id for match in matches})
-    rows = store.runs.find_steps([match.step_id for match in matches if match.step_id])
+    steps = store.runs.step_heads([match.step_id for match in matches if match.step_id])
     for position, match in enumerate(matches):
-        row = rows.get(match.step_id or "")
-        if match.run_id in runs and (row or match.step_id is None):
-            yield position, runs[match.run_id], row
+        step = steps.get(match.step_id or "")
+        if match.run_id in runs and (step or match.step_id is None):
+            yield position, runs[match.run_id], step
 
 
-def _hit(run: Run, row: StepRow | None, payloads: Payloads, patterns: Sequence[re.Pattern[str]]) -> Hit:
-    parts = snippet(all_text(*payloads.recorded(row.sources.own)) if row else run_text(run), patterns)
-    step = row.step if row else None
+def _hit(run: Run, step: StepHead | None, payloads: Payloads, patterns: Sequence[re.Pattern[str]]) -> Hit:
+    parts = snippet(all_text(*payloads.recorded(step.sources.own)) if step else run_text(run), patterns)
     return Hit(
         run_id=run.id,
         step_id=step.id if step else None,

@@ -136,3 +136,14 @@ class StepRow(Struct):
     response_id: str | None = None
     # The steps that it names in `caused_by` or by a span link, which may be in other runs.
     named_causes: list[str] = []
+
+
+class StepHead(Struct):
+    """The little that a search hit needs of a step, which is far quicker to fetch than its row."""
+
+    id: str
+    type: StepType
+    name: str
+    plumbing: bool
+    started_at: datetime | None
+    sources: Sources

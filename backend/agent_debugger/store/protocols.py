@@ -17,7 +17,7 @@ from agent_debugger.model.runs import NEWEST_FIRST, Facets, Order, Run, RunFilte
 from agent_debugger.model.search import Document, Phrase
 from agent_debugger.model.sessions import Session
 from agent_debugger.model.stats import Score
-from agent_debugger.model.steps import Step, StepRow
+from agent_debugger.model.steps import Step, StepHead, StepRow
 from agent_debugger.store.analytics import Analytics
 
 Signal = Literal["traces", "logs"]
@@ -210,6 +210,8 @@ class Runs(Protocol):
 
     def find_steps(self, step_ids: Collection[str]) -> dict[str, StepRow]:
         """Steps of any runs, each with its index."""
+
+    def step_heads(self, step_ids: Collection[str]) -> dict[str, StepHead]: ...
 
     def steps_naming(self, step_id: str, limit: int) -> list[str]:
         """The ids of the steps, in any runs, that have this one among their `named_causes`, earliest first."""

@@ -1,5 +1,6 @@
 """Runs and their steps."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -98,11 +99,8 @@ def list_steps(
 ) -> Response:
     """With `full`, each step is a FullStep."""
     run = backend.recordings.run(run_id)
-    steps: list[Step]
-    if full:
-        steps = list(backend.recordings.full_steps(run, offset, min(limit, MAX_FULL_STEPS_PER_PAGE)))
-    else:
-        steps = backend.store.runs.steps(run.id, offset, min(limit, MAX_STEPS_PER_PAGE))
+    read: Callable[..., list[Any]] = backend.recordings.full_steps_as_json if full else backend.store.runs.steps
+    steps = read(run.id, offset, min(limit, MAX_FULL_STEPS_PER_PAGE if full else MAX_STEPS_PER_PAGE))
     end = offset + len(steps)
     return answer(StepPage(steps, str(end) if steps and end < run.step_count else None))
 

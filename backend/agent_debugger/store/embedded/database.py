@@ -18,7 +18,7 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "storage_compatibility_version": _STORAGE_VERSION,
-    "memory_limit": "512MB",
+    "memory_limit": "256MB",
 }
 # These are faults of a query, and say nothing of the file.
 _QUERY_ERRORS = (duckdb.ProgrammingError, duckdb.DataError)

@@ -16,14 +16,13 @@ from agent_debugger.model.ids import split_step_id
 from agent_debugger.model.json_values import as_text, loads
 from agent_debugger.model.runs import NEWEST_FIRST, Facets, FacetValue, Order, Run, RunFilter, status_now
 from agent_debugger.model.stats import Score
-from agent_debugger.model.steps import Step, StepRow
+from agent_debugger.model.steps import Step, StepHead, StepRow
 from agent_debugger.model.times import LATEST_NS
 from agent_debugger.store.embedded import sessions, tables
 from agent_debugger.store.embedded.database import Database
 from agent_debugger.store.embedded.filters import AMONG, LIST_FILTERS, LISTED, conditions_of
 from agent_debugger.store.embedded.tables import (
     RUN_COLUMNS,
-    RUN_FIELDS,
     SCORE_COLUMNS,
     STEP_COLUMNS,
     STEP_INDEX,
@@ -40,6 +39,8 @@ _CURSOR = re.compile("([0-9a-f]{16})-([0-9]{1,19})-([0-9a-f]{32})")
 _TIES = "SELECT id, user_id, session_id, forked_from, fork_id, has_agent, status IN ('completed', 'failed') FROM runs"
 # By which column each table's rows are replaced.
 _KEYS = {"runs": "id", "steps": "run_id", "scores": "source"}
+# A run's id repeats, so that column is many times quicker to scan than the steps' own ids.
+_THESE_STEPS = f"run_id {LISTED} AND id {LISTED}"
 _COUNTED = "has_agent AND forked_from IS NULL"
 
 
@@ -81,9 +82,10 @@ class DuckdbRuns:
             deleted = cursor.execute(f"DELETE FROM runs WHERE id {LISTED} RETURNING id", [",".join(run_ids)])
             # Most runs are new, and then the far larger table of steps need not be searched.
             emptied = {run_id for (run_id,) in deleted.fetchall()} - {version.run.id for version in patched}
-            for column, ids in (("run_id", emptied), ("id", stale_steps)):
-                if ids:
-                    cursor.execute(f"DELETE FROM steps WHERE {column} {LISTED}", [",".join(ids)])
+            if emptied:
+                cursor.execute(f"DELETE FROM steps WHERE run_id {LISTED}", [",".join(emptied)])
+            if stale_steps:
+                cursor.execute(f"DELETE FROM steps WHERE {_THESE_STEPS}", _these_steps(stale_steps))
             if removed_run_ids:
                 cursor.execute(f"DELETE FROM scores WHERE source {LISTED}", [",".join(removed_run_ids)])
             if versions:
@@ -100,8 +102,8 @@ class DuckdbRuns:
 
     def get(self, run_ids: Collection[str]) -> dict[str, Run]:
         condition = "= ?" if len(run_ids) == 1 else LISTED
-        rows = self._query(f"SELECT {tables.names(RUN_FIELDS)} FROM runs WHERE id {condition}", [",".join(run_ids)])
-        return {run.id: run for run in map(_to_run, rows)}
+        rows = self._query(f"SELECT id, whole FROM runs WHERE id {condition}", [",".join(run_ids)])
+        return {run_id: _to_run(whole) for run_id, whole in rows}
 
     def page(self, where: RunFilter, limit: int, cursor: str | None = None, order: Order = NEWEST_FIRST) -> RunPage:
         column = "listed_at // 1000" if order.key == "started_at" else f'"{order.key}"'
@@ -110,12 +112,12 @@ class DuckdbRuns:
         if cursor:
             conditions += f" AND ({rank}, listed_at, id) < (?::DOUBLE, ?::BIGINT, ?)"
             values += _after(cursor)
-        rows = self._query(
-            f"""SELECT {tables.names(RUN_FIELDS)}, {rank} AS rank, listed_at FROM runs WHERE {conditions}
-            ORDER BY rank DESC, listed_at DESC, id DESC LIMIT {limit + 1:d}""",
-            values,
-        )
-        runs = [_to_run(row) for row in rows[:limit]]
+        # By plain columns, DuckDB passes over rows that cannot be among the first.
+        by_time = f"listed_at {'DESC' if order.descending else 'ASC'}"
+        ordering = f"ORDER BY {by_time if order.key == 'started_at' else f'{rank} DESC, listed_at DESC'}, id DESC"
+        chosen = f"SELECT rowid FROM runs WHERE {conditions} {ordering} LIMIT {limit + 1:d}"
+        rows = self._query(f"SELECT whole, {rank}, listed_at FROM runs WHERE rowid IN ({chosen}) {ordering}", values)
+        runs = [_to_run(whole) for whole, _, _ in rows[:limit]]
         if len(rows) <= limit:
             return RunPage(runs, None)
         *_, last_rank, listed_at = rows[limit - 1]
@@ -186,13 +188,16 @@ class DuckdbRuns:
         )
 
     def find_steps(self, step_ids: Collection[str]) -> dict[str, StepRow]:
-        valid = {step_id: parts[0] for step_id in step_ids if (parts := split_step_id(step_id))}
         rows = self._query(
             f"""SELECT id, to_json({tables.step_row_json("position")})
             FROM (SELECT *, {STEP_INDEX} AS position FROM steps WHERE run_id {LISTED} QUALIFY id {LISTED})""",
-            [",".join(set(valid.values())), ",".join(valid)],
+            _these_steps(step_ids),
         )
         return {step_id: tables.to_step_row(row) for step_id, row in rows}
+
+    def step_heads(self, step_ids: Collection[str]) -> dict[str, StepHead]:
+        query = f"SELECT id, to_json({tables.step_head_json()}) FROM steps WHERE {_THESE_STEPS}"
+        return {step_id: tables.to_step_head(head) for step_id, head in self._query(query, _these_steps(step_ids))}
 
     def steps_naming(self, step_id: str, limit: int) -> list[str]:
         return self._step_ids("list_contains(named_causes, ?)", step_id, limit)
@@ -238,6 +243,11 @@ def _insert(cursor: DuckDBPyConnection, table: str, columns: Columns, batch: Tab
     cursor.unregister("batch")
 
 
+def _these_steps(step_ids: Collection[str]) -> list[str]:
+    valid = {step_id: parts[0] for step_id in step_ids if (parts := split_step_id(step_id))}
+    return [",".join(set(valid.values())), ",".join(valid)]
+
+
 def _copy_again(cursor: DuckDBPyConnection, keys: Collection[str]) -> None:
     for table, key in _KEYS.items():
         cursor.execute(f"DELETE FROM successor.{table} WHERE {key} {LISTED}", [",".join(keys)])
@@ -251,7 +261,7 @@ def _after(cursor: str) -> list[Any]:
     return [*struct.unpack(">d", bytes.fromhex(parts[1])), int(parts[2]), parts[3]]
 
 
-def _to_run(row: Sequence[Any]) -> Run:
-    run = tables.to_run(row)
+def _to_run(whole: str) -> Run:
+    run = tables.to_run(whole)
     run.status = status_now(run.status, run.received_at)
     return run

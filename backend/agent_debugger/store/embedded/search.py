@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 _LONGEST_WORD_BYTES = 1024
 _MOST_COMPLETIONS = 10_000
+_SIFTED = 2000
 _WRITER_MEMORY = 48 << 20
 
 
@@ -111,20 +112,23 @@ class TantivySearch:
         with self._translating("read from"):
             searcher = self._index.searcher()
             queries = [_query(phrase, searcher) for phrase in phrases]
-            for field, allowed in (("run", run_ids), ("kind", kinds)):
-                if allowed is not None:
-                    queries.append(Query.term_set_query(_SCHEMA, field, list(allowed)))
-            every = Query.boolean_query([(Occur.Must, query) for query in queries])
-            hits = searcher.search(every, limit, count=False, order_by_field="at", offset=offset).hits
-            keys = [searcher.doc(address)["key"][0] for _, address in hits]
-        return [Match(key.partition("-")[0], key if "-" in key else None) for key in keys]
+            if kinds is not None:
+                queries.append(Query.term_set_query(_SCHEMA, "kind", list(kinds)))
+            if run_ids is None:
+                return list(_newest(searcher, queries, limit, offset))
+            # A query for very many runs takes longer than sifting the newest matches, which mostly are enough.
+            if len(run_ids) > _SIFTED and queries and (found := _sift(searcher, queries, set(run_ids), offset + limit)):
+                return found[offset:]
+            queries.append(Query.term_set_query(_SCHEMA, "run", list(run_ids)))
+            return list(_newest(searcher, queries, limit, offset))
 
     def run_ids(self, phrase: Phrase) -> set[str]:
         with self._translating("read from"):
             searcher = self._index.searcher()
-            return {
-                run_id for run_id, found in searcher.terms_with_prefix("run", "", _query(phrase, searcher)) if found
-            }
+            query = _query(phrase, searcher)
+            if len(hits := searcher.search(query, _SIFTED, count=False, order_by_field="at").hits) < _SIFTED:
+                return {_match(searcher, address).run_id for _, address in hits}
+            return {run_id for run_id, found in searcher.terms_with_prefix("run", "", query) if found}
 
     def _finish_merges(self) -> None:
         with self._borrowing() as writer:
@@ -181,6 +185,29 @@ def _open(path: Path) -> tantivy.Index:
     index.register_tokenizer("folded", analyzer.filter(tantivy.Filter.remove_long(_LONGEST_WORD_BYTES)).build())
     index.config_reader("manual")
     return index
+
+
+def _newest(searcher: tantivy.Searcher, queries: list[Query], limit: int, offset: int = 0) -> Iterator[Match]:
+    every = queries[0] if len(queries) == 1 else Query.boolean_query([(Occur.Must, query) for query in queries])
+    hits = searcher.search(every, limit, count=False, order_by_field="at", offset=offset).hits
+    return (_match(searcher, address) for _, address in hits)
+
+
+def _match(searcher: tantivy.Searcher, address: tantivy.DocAddress) -> Match:
+    key = searcher.doc(address)["key"][0]
+    return Match(key.partition("-")[0], key if "-" in key else None)
+
+
+def _sift(searcher: tantivy.Searcher, queries: list[Query], run_ids: set[str], wanted: int) -> list[Match]:
+    """Empty if the newest matches do not settle it."""
+    found, seen = [], 0
+    for match in _newest(searcher, queries, _SIFTED):
+        seen += 1
+        if match.run_id in run_ids:
+            found.append(match)
+        if len(found) == wanted:
+            return found
+    return found if seen < _SIFTED else []
 
 
 def _query(phrase: Phrase, searcher: tantivy.Searcher) -> Query:

@@ -1,18 +1,17 @@
 """How runs and steps lie in DuckDB: one column for each field, written as Arrow batches."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
-from datetime import UTC
+from dataclasses import asdict, dataclass
 from operator import attrgetter
 from typing import Any
 
 import msgspec
 from arro3.core import Array, DataType, Table
 
-from agent_debugger.model.json_values import as_text, loads
+from agent_debugger.model.json_values import as_text
 from agent_debugger.model.runs import Run
 from agent_debugger.model.stats import Score
-from agent_debugger.model.steps import Notice, Step, StepRow
+from agent_debugger.model.steps import Step, StepHead, StepRow
 from agent_debugger.model.times import to_ns
 
 
@@ -21,7 +20,6 @@ class ColumnType:
     sql: str
     arrow: DataType
     store: Callable[[Any], Any] | None = None
-    load: Callable[[Any], Any] | None = None
     cast: str = "{}"
     in_json: str = "{}"
 
@@ -34,14 +32,12 @@ TIME = ColumnType(
     "TIMESTAMP",
     DataType.int64(),
     store=lambda moment: moment and to_ns(moment) // 1000,
-    load=lambda moment: moment and moment.replace(tzinfo=UTC),
     cast="make_timestamp({})",
     in_json="strftime({}, '%Y-%m-%dT%H:%M:%S.%fZ')",
 )
 TEXTS = ColumnType("VARCHAR[]", DataType.string(), store=as_text, cast="from_json({}, '[\"VARCHAR\"]')")
-OBJECT = ColumnType("VARCHAR", DataType.string(), store=as_text, load=loads)
+OBJECT = ColumnType("VARCHAR", DataType.string(), store=as_text)
 STRUCTURE = ColumnType("VARCHAR", DataType.string(), store=as_text, in_json="{}::JSON")
-NOTICES = replace(STRUCTURE, load=msgspec.json.Decoder(list[Notice]).decode)
 
 Columns = dict[str, ColumnType]
 
@@ -63,10 +59,10 @@ RUN_FIELDS: Columns = {
     **_USAGE,
     "has_agent": FLAG,
     "metadata": OBJECT,
-    "warnings": NOTICES,
+    "warnings": STRUCTURE,
 }
-RUN_COLUMNS: Columns = RUN_FIELDS | {"listed_at": COUNT, "metadata_pairs": TEXTS, "traits": TEXTS}
-_RUN_CONVERSIONS = [(name, kind.load) for name, kind in RUN_FIELDS.items() if kind.load]
+# `whole` is the run again, as JSON. Each column that a query gives costs it 0.1 ms, which is most of a list's time.
+RUN_COLUMNS: Columns = RUN_FIELDS | {"listed_at": COUNT, "metadata_pairs": TEXTS, "traits": TEXTS, "whole": OBJECT}
 
 STEP_FIELDS: Columns = {
     **_all(TEXT, "id run_id parent_id type name agent status error apparent_error gist linked_run_id origin"),
@@ -74,7 +70,7 @@ STEP_FIELDS: Columns = {
     **_USAGE,
     "started_at": TIME,
     **_all(COUNT, "size_bytes context_window"),
-    "warnings": NOTICES,
+    "warnings": STRUCTURE,
 }
 _BESIDE_STEP: Columns = {"begins": COUNT, "settles": COUNT, "sources": STRUCTURE, "response_id": TEXT}
 _BESIDE_STEP |= {"named_causes": TEXTS}
@@ -107,7 +103,7 @@ def run_batch(runs: Sequence[Run], traits: Sequence[list[str]]) -> Table:
     values["metadata_pairs"] = [
         [metadata_pair(key, value) for key, value in run.metadata.items() if _is_filterable(value)] for run in runs
     ]
-    return _batch(RUN_COLUMNS, values | {"traits": list(traits)})
+    return _batch(RUN_COLUMNS, values | {"traits": list(traits), "whole": list(runs)})
 
 
 def score_batch(scores: dict[str, list[Score]]) -> Table:
@@ -119,13 +115,6 @@ def step_batch(rows: Sequence[StepRow]) -> Table:
     return _batch(STEP_COLUMNS, _columns_of([row.step for row in rows], STEP_FIELDS) | _columns_of(rows, _BESIDE_STEP))
 
 
-def to_run(row: Sequence[Any]) -> Run:
-    fields = dict(zip(RUN_FIELDS, row, strict=False))
-    for name, convert in _RUN_CONVERSIONS:
-        fields[name] = convert(fields[name])
-    return Run(**fields)
-
-
 def step_json(index: str) -> str:
     """Selects a Step as JSON, which msgspec turns into the object several times faster than Python does a row."""
     return f"{{'index': {index}, {_members(STEP_FIELDS)}}}"
@@ -135,6 +124,12 @@ def step_row_json(index: str) -> str:
     return f"{{'step': {step_json(index)}, {_members(_BESIDE_STEP)}}}"
 
 
+def step_head_json() -> str:
+    return f"{{{_members({name: STEP_COLUMNS[name] for name in StepHead.__struct_fields__})}}}"
+
+
+to_run = msgspec.json.Decoder(Run).decode
+to_step_head = msgspec.json.Decoder(StepHead).decode
 to_step = msgspec.json.Decoder(Step).decode
 to_step_row = msgspec.json.Decoder(StepRow).decode
 
