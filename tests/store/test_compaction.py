@@ -62,7 +62,9 @@ def test_any_order_of_appending_compacting_and_erasing_reads_the_same(store, mon
     for number in range(150):
         run_id, luck = rng.choice(list(expected)), rng.random()
         if luck < 0.8:
-            expected[run_id].append(chunk(number, run_id, HISTORY[: rng.randrange(4000)], rng.choice(["traces", "logs"])))
+            expected[run_id].append(
+                chunk(number, run_id, HISTORY[: rng.randrange(4000)], rng.choice(["traces", "logs"]))
+            )
             store.journal.append(expected[run_id][-1:])
         elif luck < 0.98:
             compact(store)

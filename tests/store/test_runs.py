@@ -7,6 +7,7 @@ from msgspec import structs
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.runs import FacetValue, Order, Run, RunFilter
 from agent_debugger.model.steps import Notice, PartAddress, Sources, SpanAddress, Step, StepHead, StepRow
+from agent_debugger.store.embedded import runs as embedded_runs
 from agent_debugger.store.protocols import RunVersion
 
 NOON = datetime(2026, 3, 1, 12, 0, 0, 123456, UTC)
@@ -163,3 +164,13 @@ def test_active_runs_are_those_that_go_on_or_ended_lately(store):
     going, dead = (run(n, status="running", received_at=now - silent * minute) for n, silent in ((3, 5), (4, 60)))
     write(store, run(1, ended_at=now - minute), run(2, ended_at=now - 3 * minute), going, dead)
     assert listed(store, active_since=now - 2 * minute) == [3, 1]
+
+
+@pytest.mark.parametrize("order", [Order("started_at", True), Order("started_at", False), Order("cost_usd", True)])
+def test_pages_are_the_same_when_there_are_many_runs(store, monkeypatch, order):
+    write(store, *[run(number, cost_usd=number % 3 or None) for number in range(1, 20)])
+    first = store.runs.page(RunFilter(), 7, order=order)
+    second = store.runs.page(RunFilter(), 7, first.next_cursor, order)
+    monkeypatch.setattr(embedded_runs, "_FEW_RUNS", 0)
+    assert store.runs.page(RunFilter(), 7, order=order) == first
+    assert store.runs.page(RunFilter(), 7, first.next_cursor, order) == second

@@ -7,6 +7,7 @@ from fastapi import APIRouter, FastAPI, Response
 from starlette.middleware.cors import CORSMiddleware
 
 from agent_debugger import __version__
+from agent_debugger.api import run_filters
 from agent_debugger.api.answers import answer
 from agent_debugger.api.backend import Backend
 from agent_debugger.api.dashboard import dashboard
@@ -81,6 +82,7 @@ def create_app(backend: Backend, ports: Ports) -> FastAPI:
 def openapi_document() -> dict[str, Any]:
     """FastAPI's document, corrected: an answer always has all its fields, and a bad parameter is a 400 problem."""
     document = _app_with(router.documented() for router in _ROUTERS).openapi()
+    run_filters.describe([operation for methods in document["paths"].values() for operation in methods.values()])
     schemas = document["components"]["schemas"]
     for unused in ("HTTPValidationError", "ValidationError"):
         del schemas[unused]

@@ -1,19 +1,19 @@
 """What routes ask FastAPI for."""
 
-from datetime import datetime
 from typing import Annotated
 
 from anyio import to_thread
 from fastapi import Depends, Query, Request
 
+from agent_debugger.api import run_filters
 from agent_debugger.api.backend import Backend
+from agent_debugger.api.run_filters import PlaceInTheDocument
 from agent_debugger.api.uploads import Uploads
 from agent_debugger.api.visits import Visit
 from agent_debugger.debug.search import narrowed
-from agent_debugger.insights.flags import Flagged
-from agent_debugger.insights.grouping import filter_named, without_forks
+from agent_debugger.insights.grouping import without_forks
 from agent_debugger.model.errors import BadCursor
-from agent_debugger.model.runs import METADATA, Outcome, RunFilter, RunStatus
+from agent_debugger.model.runs import RunFilter
 
 
 async def _backend(request: Request) -> Backend:
@@ -31,65 +31,11 @@ async def _visit(request: Request) -> Visit:
     return visit
 
 
-async def _run_filter(
-    request: Request,
-    agent: str | None = None,
-    status: RunStatus | None = None,
-    outcome: Outcome | None = None,
-    session_id: str | None = None,
-    user_id: str | None = None,
-    model: str | None = None,
-    tool: str | None = None,
-    version: str | None = None,
-    prompt_version: str | None = None,
-    tag: str | None = None,
-    service: str | None = None,
-    environment: str | None = None,
-    id_prefix: str | None = None,
-    forked_from: str | None = None,
-    fork_id: str | None = None,
-    forks: Annotated[bool | None, Query(description="Only the samples of forks, or none of them.")] = None,
-    since: datetime | None = None,
-    until: datetime | None = None,
-    problems: Annotated[bool, Query(description="Only runs that failed, missed their task or had an error.")] = False,
-    passed: Annotated[bool | None, Query(description="Runs that count as successes, or as failures.")] = None,
-    trait: Annotated[str | None, Query(description="As a pattern or an error group gives it.")] = None,
-    without_trait: str | None = None,
-    lacks: Annotated[list[str] | None, Query(description="The name of a filter that the run has no value for.")] = None,
-    flagged: Annotated[Flagged | None, Query(description="Runs that break a rule, are unusual, or either.")] = None,
-    rule: Annotated[str | None, Query(description="Runs that break the rule of this name.")] = None,
-    all: Annotated[bool, Query(description="Include traces with nothing of an agent in them.")] = False,
-) -> RunFilter:
-    parameters = request.query_params.items()
-    where = RunFilter(
-        agent=agent or None,
-        status=status,
-        outcome=outcome,
-        session_id=session_id or None,
-        user_id=user_id or None,
-        model=model or None,
-        tool=tool or None,
-        version=version or None,
-        prompt_version=prompt_version or None,
-        tag=tag or None,
-        service=service or None,
-        environment=environment or None,
-        forked_from=forked_from or None,
-        fork_id=fork_id or None,
-        id_prefix=id_prefix.lower() if id_prefix else None,
-        forks=forks,
-        since=since,
-        until=until,
-        problems=problems,
-        passed=passed,
-        trait=trait or None,
-        without_trait=without_trait or None,
-        lacks=[filter_named(name) for name in dict.fromkeys(lacks or ()) if name],
-        all=all,
-        metadata={key.removeprefix(METADATA): value for key, value in parameters if key.startswith(METADATA)},
-    )
-    if flagged or rule:
-        return await to_thread.run_sync((await _backend(request)).flagger.narrowed, where, flagged, rule)
+async def _run_filter(request: Request, _: PlaceInTheDocument = None) -> RunFilter:
+    given = run_filters.given_in(request)
+    where = given.as_filter(request)
+    if given.flagged or given.rule:
+        return await to_thread.run_sync((await _backend(request)).flagger.narrowed, where, given.flagged, given.rule)
     return where
 
 

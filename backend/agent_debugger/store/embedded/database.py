@@ -83,6 +83,11 @@ class Database:
                 self._swapping = False
                 self._changed.notify_all()
 
+    def rows_at_start(self, table: str) -> int:
+        """From the catalogue, so it reads none of the table's blocks."""
+        query = "SELECT estimated_size FROM duckdb_tables() WHERE table_name = ?"
+        return int(self._connection.execute(query, [table]).fetchall()[0][0])
+
     def drop_successor(self) -> None:
         disk.remove(self._successor)
 

@@ -41,6 +41,7 @@ _TIES = "SELECT id, user_id, session_id, forked_from, fork_id, has_agent, status
 _KEYS = {"runs": "id", "steps": "run_id", "scores": "source"}
 # A run's id repeats, so that column is many times quicker to scan than the steps' own ids.
 _THESE_STEPS = f"run_id {LISTED} AND id {LISTED}"
+_FEW_RUNS = 1500
 _COUNTED = "has_agent AND forked_from IS NULL"
 
 
@@ -51,6 +52,7 @@ class DuckdbRuns:
         self.database = Database(path, _SCHEMA, on_loss)
         self._writing_lock = threading.Lock()
         self._written_since_copy: set[str] | None = None
+        self._rough_count = self.database.rows_at_start("runs")
 
     def close(self) -> None:
         self.database.close()
@@ -81,7 +83,9 @@ class DuckdbRuns:
         with self._writing(run_ids) as cursor:
             deleted = cursor.execute(f"DELETE FROM runs WHERE id {LISTED} RETURNING id", [",".join(run_ids)])
             # Most runs are new, and then the far larger table of steps need not be searched.
-            emptied = {run_id for (run_id,) in deleted.fetchall()} - {version.run.id for version in patched}
+            known = {run_id for (run_id,) in deleted.fetchall()}
+            emptied = known - {version.run.id for version in patched}
+            self._rough_count += len(versions) - len(known)
             if emptied:
                 cursor.execute(f"DELETE FROM steps WHERE run_id {LISTED}", [",".join(emptied)])
             if stale_steps:
@@ -115,8 +119,10 @@ class DuckdbRuns:
         # By plain columns, DuckDB passes over rows that cannot be among the first.
         by_time = f"listed_at {'DESC' if order.descending else 'ASC'}"
         ordering = f"ORDER BY {by_time if order.key == 'started_at' else f'{rank} DESC, listed_at DESC'}, id DESC"
-        chosen = f"SELECT rowid FROM runs WHERE {conditions} {ordering} LIMIT {limit + 1:d}"
-        rows = self._query(f"SELECT whole, {rank}, listed_at FROM runs WHERE rowid IN ({chosen}) {ordering}", values)
+        chosen = f"FROM runs WHERE {conditions} {ordering} LIMIT {limit + 1:d}"
+        if self._rough_count > _FEW_RUNS:  # Then it pays to choose the rows first, and read only those whole.
+            chosen = f"FROM runs WHERE rowid IN (SELECT rowid {chosen}) {ordering}"
+        rows = self._query(f"SELECT whole, {rank}, listed_at {chosen}", values)
         runs = [_to_run(whole) for whole, _, _ in rows[:limit]]
         if len(rows) <= limit:
             return RunPage(runs, None)
