@@ -34,8 +34,7 @@ def discrepancies(server: Server, sender: Sender) -> list[str]:
         steps = server.http.get(f"/api/runs/{run_id}/steps").raise_for_status().json()["steps"]
         if Counter(step["id"] for step in steps) != Counter(f"{run_id}-{span.span_id.hex()}" for span in spans):
             found.append(f"Run {run} has {len(steps)} steps for {len(spans)} spans.")
-        # Every span's name is indexed, and has one of these words.
-        hits = [hit for word in ("chat", "execute", "invoke") for hit in _hits(server, word, run_id)]
+        hits = [hit for name in {step["name"] for step in steps} for hit in _found_by_name(server, name, run_id)]
         if Counter(hits) != Counter(step["id"] for step in steps):
             found.append(f"Run {run} has {len(hits)} entries in the search index for {len(steps)} steps.")
     listed = server.http.get("/api/stats").raise_for_status().json()["total"]
@@ -44,9 +43,9 @@ def discrepancies(server: Server, sender: Sender) -> list[str]:
     return found
 
 
-def _hits(server: Server, word: str, run_id: str) -> list[str]:
-    query = {"q": word, "id_prefix": run_id, "limit": "500"}
-    return [hit["step_id"] for hit in server.http.get("/api/search", params=query).raise_for_status().json()["hits"]]
+def _found_by_name(server: Server, name: str, run_id: str) -> list[str]:
+    reply = server.http.get("/api/search", params={"q": name, "id_prefix": run_id, "limit": "500"}).raise_for_status()
+    return [hit["step_id"] for hit in reply.json()["hits"] if hit["step_name"] == name]
 
 
 def _in_record(record: Path, sender: Sender) -> list[str]:

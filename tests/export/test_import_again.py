@@ -136,7 +136,8 @@ def test_the_released_version_still_imports(elsewhere, format):
     (run_id,) = imported(elsewhere, (RELEASED / f"1.{format}").read_bytes()).run_ids
     run, steps, annotations, _ = everything(elsewhere, run_id)
     assert (run.name, run.status, run.duration_ms) == ("Sample", "completed", 2.979)
-    assert ([step.output for step in steps], [each.text for each in annotations]) == ([599.0], ["Why?", "Because."])
+    assert [json.loads(bytes(step))["output"] for step in steps] == [599.0]
+    assert [each.text for each in annotations] == ["Why?", "Because."]
 
 
 def test_otlp_is_a_request_that_any_receiver_takes(debugger, tmp_path):

@@ -24,7 +24,7 @@ from tests.traces import FAILING_CASES, Debugger, agent, answers, asks, chat, fo
 def everything(debugger, run_id, former_id=""):
     """All that can be read of a run, without its id."""
     run = debugger.run(run_id)
-    steps = [debugger.full(step) for step in debugger.steps(run_id)]
+    steps = list(map(debugger.recordings.payloads(run_id).full_step, debugger.store.runs.step_rows(run_id)))
     assert len(steps) == run.step_count
     contexts = [debugger.context(step) for step in steps if step.type == "llm_call"]
     whole = [replace(run, received_at=None, session_id=None), steps]

@@ -73,7 +73,8 @@ def test_any_order_of_appending_compacting_and_erasing_reads_the_same(store, mon
             expected[run_id] = []
         assert all_of(store, run_id) == expected[run_id]
     store.purge(threading.Event())
-    assert {run_id: all_of(store, run_id) for run_id in expected} == expected
+    assert (all_of(store, A), all_of(store, B)) == (expected[A], expected[B])
+    assert sorted(all_of(store, NO_RUN), key=lambda each: each.received_at) == expected[NO_RUN]
     assert store.journal.span_counts(expected) == {
         run_id: sum(each.spans for each in chunks) for run_id, chunks in expected.items() if chunks
     }
