@@ -23,8 +23,10 @@ _ROUND_BYTES = 12 << 20
 # A reader waits for the round that is under way, so rounds are small for a while after one has come.
 _HURRIED_SPANS = 150
 _HURRIED_SECONDS = 5
-# Less than this is left to gather.
-_AHEAD_SPANS = 200
+# Less than this is left to gather, for so many times as long as the last round took.
+_AHEAD_SPANS = 100
+_GATHERING = 4
+_LONGEST_GATHERING_SECONDS = 0.3
 _CLOSE_ITEMS = 200
 _READ_PATIENCE_SECONDS = 60.0
 
@@ -144,27 +146,29 @@ class Follower:
             self._work_came.clear()
             began = time.monotonic()
             try:
-                self._work_while_much_waits()
+                rounds = self._work_while_much_waits()
             except Exception as error:
                 self._trouble.report(error)
                 self._indexer.forget_all()
                 self._release(self._served, Unavailable(self._trouble.message))
                 self._hurry.wait(RETRY_SECONDS)
                 continue
-            # A round has a fixed cost, so let work gather for as long as the last one took.
-            self._hurry.wait(min(max(time.monotonic() - began, 0.02), 0.1))
+            # A round has a fixed cost, so a trickle is left to gather. The rest of a burst is not.
+            if rounds == 1:
+                self._hurry.wait(min(_GATHERING * (time.monotonic() - began), _LONGEST_GATHERING_SECONDS))
             self._work_came.wait(1.0)
 
-    def _work_while_much_waits(self) -> None:
-        """The worker reads each round while the one before is written."""
-        current: Round | None = self._begin([], at_least=0)
+    def _work_while_much_waits(self) -> int:
+        """The worker reads each round while the one before is written. Gives how many there were."""
+        current, rounds = self._begin([], at_least=0), 0
         while current and not self._stopping:
             self._indexer.collect(current)
             readers = list(self._served)
             following = self._begin(current.tickets, at_least=_AHEAD_SPANS)
             self._write(current)
             self._release(readers)
-            current = following or self._begin([], at_least=_AHEAD_SPANS)
+            current, rounds = following or self._begin([], at_least=_AHEAD_SPANS), rounds + 1
+        return rounds
 
     def _begin(self, under_way: list[str], at_least: int) -> Round | None:
         """For the runs that readers wait for, or else the oldest work, if it has `at_least` so many spans."""
