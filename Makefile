@@ -44,6 +44,9 @@ lint-dashboard: $(NODE_MODULES) node
 
 bench: $(DEV) $(BUNDLE) browser
 	$(BIN)/python -m bench.compare
+	$(BIN)/python -m bench.scale
+	$(BIN)/python -m bench.shapes
+	$(BIN)/python -m bench.faults
 	$(BIN)/python -m bench.dashboard
 	$(BIN)/python -m bench.export
 	$(BIN)/python -m bench.exporter

@@ -39,7 +39,10 @@ def main() -> None:
     rng.shuffle(kills)
     rounds = [kills[at : at + _KILLS_PER_ROUND] for at in range(0, len(kills), _KILLS_PER_ROUND)]
     rounds += [[KILLS[0], other] for other in OTHERS * options.others]
-    spans = sum(play(mishaps, rng) for mishaps in rounds)
+    spans = 0
+    for number, mishaps in enumerate(rounds, start=1):
+        spans += play(mishaps, rng)
+        print(f"Round {number} of {len(rounds)} is whole.", flush=True)
     for name, count in Counter(mishap.__name__ for mishaps in rounds for mishap in mishaps).items():
         print(f"{count:4} {name.replace('_', ' ')}")
     print(f"Each of the {spans:,} acknowledged spans is there once: in the record, as a step, and in the search index.")

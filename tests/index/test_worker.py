@@ -1,10 +1,15 @@
 """The process that reads spans for a server."""
 
+import shutil
+import sys
 from contextlib import closing
 
 import psutil
 import pytest
 
+from agent_debugger.access.config import Config
+from agent_debugger.api.backend import Backend
+from agent_debugger.index import follower
 from agent_debugger.index.indexer import Indexer
 from agent_debugger.store.protocols import Pending
 from tests.api.calls import step
@@ -59,3 +64,12 @@ def test_a_clean_stop_leaves_no_process_and_no_log_of_the_record(served):
     worker.terminate()  # As systemd does to every process of a service.
     assert server.stop() == 0
     assert has_ended(worker) and not list(server.data.glob("record.sqlite-*"))
+
+
+def test_the_server_does_the_work_of_one_that_cannot_run(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    monkeypatch.setattr(follower, "RETRY_SECONDS", 0.01)
+    with closing(Backend(Config(data_dir=tmp_path), is_serving=True)) as backend:
+        run_id = backend.native.start_run(b'{"agent": "alone"}')
+        assert eventually(lambda: backend.store.runs.get([run_id]))[run_id].agent == "alone"
+    assert "keeps failing" in caplog.text

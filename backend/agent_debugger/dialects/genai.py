@@ -30,7 +30,7 @@ _KINDS: dict[str | None, Kind] = {
 }
 _USER_KEYS = ("gen_ai.user", "gen_ai.request.user", "llm.user")
 _IDENTITY_KEYS = frozenset({"gen_ai.agent.name", "gen_ai.agent.version", "gen_ai.conversation.id", *_USER_KEYS})
-_COUNT_PREFIXES = ("gen_ai.usage.", "llm.usage.", "gen_ai.response.prompt_tokens", "gen_ai.response.completion_tokens")
+_EARLY_COUNTS = [(name, f"gen_ai.response.{name}") for name in ("prompt_tokens", "completion_tokens")]
 
 
 def read(span: Span, reading: Reading) -> None:
@@ -136,9 +136,6 @@ def _system(value: Any) -> list[Part]:
 
 def _counts(attributes: dict[str, Any]) -> dict[str, Any]:
     """Early drafts had the counts under the response, and OpenLLMetry has its total under `llm.`."""
-    keys = sorted([key for key in attributes if key.startswith(_COUNT_PREFIXES)], key=_is_current)
-    return {key.split(".", 2)[2]: attributes[key] for key in keys}
-
-
-def _is_current(key: str) -> bool:
-    return key.startswith("gen_ai.usage.")
+    found = {key: value for key, value in attributes.items() if ".usage." in key}
+    early = {name: attributes[key] for name, key in _EARLY_COUNTS if key in attributes}
+    return early | prefixed(found, "llm.usage.") | prefixed(found, "gen_ai.usage.")

@@ -11,6 +11,7 @@ from agent_debugger.dialects.shapes.tools import read_tools
 from agent_debugger.dialects.values import parsed, take
 from agent_debugger.model.spans import Span
 
+_WHOLE_KEYS = frozenset({"gen_ai.prompt", "gen_ai.completion"})
 _CONTENT_EVENTS = ("gen_ai.content.prompt", "gen_ai.content.completion")
 
 
@@ -18,7 +19,8 @@ def read(span: Span, reading: Reading) -> None:
     attributes = span.attributes
     if span.dropped and any(key.startswith("gen_ai.prompt.") for key in attributes):
         reading.recognise("model")
-    if reading.kind != "model":
+    is_whole = reading.tools and reading.messages and reading.replies and reading.replies[0].parts
+    if reading.kind != "model" or (is_whole and not span.events and _WHOLE_KEYS.isdisjoint(attributes)):
         return
     if not reading.tools:
         reading.tools = read_tools(take_list(attributes, "llm.request.functions."))

@@ -3,11 +3,13 @@
 import re
 from typing import Any
 
-from agent_debugger.dialects.reading import Reading
+from agent_debugger.dialects.reading import Reading, RunClaims
 from agent_debugger.dialects.values import first, text
 from agent_debugger.model.spans import Span
 from agent_debugger.model.steps import UNEXPLAINED_FAILURE
 
+_ENVIRONMENT_KEYS = ("deployment.environment.name", "deployment.environment")
+_CLAIM_KEYS = frozenset({"session.id", "user.id", "enduser.id", "service.version", *_ENVIRONMENT_KEYS})
 _EXCEPTION_EVENTS = ("exception", "gen_ai.client.operation.exception")
 # Frameworks raise these to wait for a person, and to hand over to another agent.
 _INTERRUPTS = frozenset({"GraphInterrupt", "NodeInterrupt", "Interrupt", "ApprovalRequired", "CallDeferred"})
@@ -15,12 +17,10 @@ _HANDOFFS = frozenset({"ParentCommand"})
 
 
 def read(span: Span, reading: Reading) -> None:
-    attributes, resource, run = span.attributes, span.resource, reading.run
-    run.session_id = run.session_id or text(attributes.get("session.id") or resource.get("session.id"))
-    run.user_id = text(first(attributes, "user.id", "enduser.id")) or run.user_id or text(resource.get("user.id"))
-    run.version = run.version or text(resource.get("service.version"))
-    run.service = text(resource.get("service.name"))
-    run.environment = run.environment or text(first(resource, "deployment.environment.name", "deployment.environment"))
+    attributes = span.attributes
+    reading.run.service = text(span.resource.get("service.name"))
+    if not (_CLAIM_KEYS.isdisjoint(attributes) and _CLAIM_KEYS.isdisjoint(span.resource)):
+        _read_claims(attributes, span.resource, reading.run)
     raised = [event.attributes for event in span.events if event.name in _EXCEPTION_EVENTS] if span.events else []
     if raised or span.failed or attributes.get("error.type"):
         _read_exception(span, raised[-1] if raised else attributes, reading)
@@ -30,6 +30,13 @@ def read(span: Span, reading: Reading) -> None:
             f"The agent's SDK dropped {span.dropped} of this span's attributes or events, so content may be missing. "
             "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT and OTEL_SPAN_EVENT_COUNT_LIMIT in the agent.",
         )
+
+
+def _read_claims(attributes: dict[str, Any], resource: dict[str, Any], run: RunClaims) -> None:
+    run.session_id = run.session_id or text(attributes.get("session.id") or resource.get("session.id"))
+    run.user_id = text(first(attributes, "user.id", "enduser.id")) or run.user_id or text(resource.get("user.id"))
+    run.version = run.version or text(resource.get("service.version"))
+    run.environment = run.environment or text(first(resource, *_ENVIRONMENT_KEYS))
 
 
 def _read_exception(span: Span, exception: dict[str, Any], reading: Reading) -> None:

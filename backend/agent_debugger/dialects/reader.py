@@ -71,7 +71,7 @@ _DIALECTS: list[tuple[str | None, Dialect]] = [
 
 def read_span(span: Span) -> Reading:
     """Never raises. Takes the attributes and events that it reads as content out of `span`."""
-    attributes, events = dict(span.attributes), list(span.events)
+    attributes, events = span.attributes.copy(), span.events.copy()
     reading = Reading()
     try:
         for dialect in _dialects_for(span):
@@ -109,11 +109,13 @@ _remembered_dialects = lru_cache(maxsize=256)(_dialects_knowing)
 
 def _drop_placeholders(reading: Reading) -> None:
     """With capture off, senders still list the messages, with their words left out or replaced."""
-    if not any(_has_content(part) for message in reading.messages for part in message.parts):
-        reading.messages = []
-        reading.system = [part for part in reading.system if _has_content(part)]
+    for message in reading.messages:
+        if any(map(_has_content, message.parts)):
+            return
+    reading.messages = []
+    reading.system = [part for part in reading.system if _has_content(part)]
     parts = [part for message in reading.replies for part in message.parts]
-    if not reading.messages and not all(map(_has_content, parts)):
+    if not all(map(_has_content, parts)):
         kept = [part for part in parts if isinstance(part, ToolCall) or _has_content(part)]
         reading.replies = [Message("assistant", kept)] if kept else []
 

@@ -12,7 +12,7 @@ from agent_debugger.model.stats import Score
 EVENT = "gen_ai.evaluation.result"
 
 _FLATTENED_NAME = re.compile(r"(evaluations\.\d+\.evaluation|annotations\.\d+\.annotation)\.name")
-_FIRST_FLATTENED = ("evaluations.0.evaluation.name", "annotations.0.annotation.name")
+_FIRST_EVALUATION, _FIRST_ANNOTATION = "evaluations.0.evaluation.name", "annotations.0.annotation.name"
 _GOOD = ("pass", "passed", "true", "yes", "good", "correct", "relevant", "positive", "satisfied", "thumbs_up")
 _BAD = ("fail", "failed", "false", "no", "bad", "incorrect", "not_relevant", "negative", "unsatisfied", "thumbs_down")
 _LABELS = dict.fromkeys(_GOOD, 1.0) | dict.fromkeys(_BAD, 0.0)
@@ -20,7 +20,7 @@ _NAME_LENGTH = 256
 
 
 def scores_in(span: Span) -> list[Score]:
-    is_flattened = not span.attributes.keys().isdisjoint(_FIRST_FLATTENED)
+    is_flattened = _FIRST_EVALUATION in span.attributes or _FIRST_ANNOTATION in span.attributes
     if not (span.events or is_flattened):
         return []
     scores = list(map(score_of, span.events))

@@ -28,10 +28,15 @@ Result = TypeVar("Result")
 def remembered(read: Callable[[Any], Result]) -> Callable[[Any], Result]:
     """For a text that every model call repeats. The result is shared, so it is never changed."""
     cached = lru_cache(maxsize=64)(lambda value, _: read(value))
+    last = ""
 
     def read_once(value: Any) -> Result:
-        is_short_text = isinstance(value, str) and len(value) < _LONGEST_REMEMBERED
-        return cached(value, as_written.is_wanted()) if is_short_text else read(value)
+        nonlocal last
+        if not isinstance(value, str) or len(value) >= _LONGEST_REMEMBERED:
+            return read(value)
+        # Comparing is far quicker than hashing, and the last one knows its hash.
+        last = same = before if value == (before := last) else value
+        return cached(same, as_written.is_wanted())
 
     return read_once
 

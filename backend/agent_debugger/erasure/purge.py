@@ -55,15 +55,15 @@ class Purge:
             self._store.shrink(self.stopping)
 
     def compact(self) -> None:
-        """Skipped during a purge, which moves the same rows."""
-        if self._files_lock.acquire(blocking=False):
-            try:
-                self._store.compact(time.time_ns() - QUIET_SECONDS * 10**9, self.stopping)
-            except Unavailable:
-                if not self.stopping.is_set():
-                    raise
-            finally:
-                self._files_lock.release()
+        """It gives way to a purge, which moves the same rows."""
+        try:
+            while not (self._thread or self.stopping.wait(0.01)):
+                with self._files_lock:
+                    if not self._store.compact(time.time_ns() - QUIET_SECONDS * 10**9, self.stopping):
+                        return
+        except Unavailable:
+            if not self.stopping.is_set():
+                raise
 
     def stop(self) -> None:
         """One that is cut short is still due at the next start."""

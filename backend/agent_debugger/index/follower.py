@@ -28,6 +28,7 @@ _AHEAD_SPANS = 100
 _GATHERING = 4
 _LONGEST_GATHERING_SECONDS = 0.3
 _CLOSE_ITEMS = 200
+_CLOSE_SPANS = 800
 _READ_PATIENCE_SECONDS = 60.0
 
 # The runs that someone waits for.
@@ -108,21 +109,16 @@ class Follower:
     def catch_up_if_close(self) -> None:
         """For a read of several runs, which cannot know in advance which they are. Under load it does not wait."""
         waiting = [each for each in self._pending(None, _CLOSE_ITEMS + 1, self._feed.held) if each.chunk_id]
-        if len(waiting) <= _CLOSE_ITEMS and sum(each.spans for each in waiting) <= _ROUND_SPANS:
-            for run_id in {each.run_id for each in waiting}:
-                self.catch_up(run_id)
+        if 0 < len(waiting) <= _CLOSE_ITEMS and sum(each.spans for each in waiting) <= _CLOSE_SPANS:
+            self.catch_up_with({each.run_id for each in waiting})
 
     def catch_up_with_all(self) -> None:
         """For a verdict on many runs. Raises Unavailable."""
-        for run_id in {each.run_id: None for each in reversed(self._pending(None, 10**9, self._feed.held))}:
-            self.catch_up(run_id)
+        self._catch_up_in_shares(self._pending(None, 10**9, self._feed.held))
 
     def catch_up_with_unindexed(self) -> None:
         """For erasure, which must know whose every run is. A run that is only being read again is known already."""
-        waiting = self._unindexed()
-        while share := _first_share(waiting[:_ROUND_ITEMS]):
-            self.catch_up_with({each.run_id for each in share})
-            del waiting[: len(share)]
+        self._catch_up_in_shares(self._unindexed())
 
     def is_rebuilding(self) -> bool:
         """Whether runs are missing from the lists, beyond those that have just come."""
@@ -134,6 +130,11 @@ class Follower:
         while (oldest := self._store.journal.backlog().oldest_queued_at) and oldest <= began:
             if self.failure or stopping.wait(0.05):
                 raise Unavailable(self.failure or "The server is stopping.")
+
+    def _catch_up_in_shares(self, waiting: list[Pending]) -> None:
+        while share := _first_share(waiting[:_ROUND_ITEMS]):
+            self.catch_up_with({each.run_id for each in share})
+            del waiting[: len(share)]
 
     def _unindexed(self) -> list[Pending]:
         waiting = self._pending(None, 10**9, self._feed.held)
@@ -181,13 +182,21 @@ class Follower:
         wanted = {run_id for run_ids, _ in readers for run_id in run_ids}
         kept = self._feed.held.union(self._indexer.kept_tickets, under_way)
         waiting = self._pending(None, _ROUND_ITEMS, kept)
-        work = _first_share(waiting, _HURRIED_SPANS if time.monotonic() < self._hurried_until else _ROUND_SPANS)
+        work = _first_share(waiting, self._round_spans(waiting))
         is_much = len(work) < len(waiting) or len(work) == _ROUND_ITEMS or sum(each.spans for each in work) >= at_least
         if not (readers or is_much):
+            if waiting:
+                self._work_came.set()
             return None
         for run_id in wanted:
             work += self._pending(run_id, 10**9, kept)
         return self._indexer.begin({each.ticket: each for each in work}.values(), wanted)
+
+    def _round_spans(self, waiting: list[Pending]) -> int:
+        if time.monotonic() < self._hurried_until:
+            return _HURRIED_SPANS
+        # Nothing overlaps the writing of a burst's last round, so rounds shrink towards its end.
+        return min(max(sum(each.spans for each in waiting) * 2 // 3, _HURRIED_SPANS), _ROUND_SPANS)
 
     def _write(self, collected: Round) -> None:
         while self._feed.is_full():

@@ -16,6 +16,8 @@ from agent_debugger.store.protocols import Chunks, Pending, Store
 
 log = logging.getLogger(__name__)
 
+_MOST_FAILURES = 3
+
 
 @dataclass
 class Round:
@@ -81,6 +83,10 @@ class Indexer:
         """After a failure. A round that was begun is dropped."""
         self._afresh = True
         self._put_off.clear()
+        if isinstance(self._reader, Worker) and self._reader.failures_in_a_row >= _MOST_FAILURES:
+            log.warning("The indexing process keeps failing, so its work is done in this one, more slowly.")
+            self._reader.stop()
+            self._reader = _InProcess(self._store.journal)
 
     def stop(self) -> None:
         self._reader.stop()

@@ -67,7 +67,7 @@ class LiveRun:
         unread = [each for each in chunk_ids if each not in self._chunk_ids]
         for chunks in _in_portions(record.chunks(unread)):
             touched = {span_id: None for chunk in chunks for span_id in self._register(chunk)}
-            addresses = [SpanAddress(span_id, list(self._addresses[span_id])) for span_id in touched]
+            addresses = [SpanAddress(span_id, self._addresses[span_id].copy()) for span_id in touched]
             found = [(span, address) for address in addresses if (span := record.span(address, sized=True))]
             # By end, so that a message belongs to the call that first saw it and not to a wrapper that repeats it.
             for span, address in sorted(found, key=lambda pair: pair[0].end or pair[0].start):

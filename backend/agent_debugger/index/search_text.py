@@ -28,9 +28,9 @@ class NewText:
             mentioned = [*leaves([reading.input, reading.output]), *_of_messages(reading.context() + reading.replies)]
         else:
             texts, mentioned = self._of_real_step(span, reading), []
-        for text in dict.fromkeys([*mentioned, *_of_attributes(span, reading)]):
-            key = hash(text)
-            if key not in self._first_seen_in and self._first_mentioned_in.setdefault(key, span.id) == span.id:
+        here, seen, first_mentioned_in = span.id, self._first_seen_in, self._first_mentioned_in.setdefault
+        for text in mentioned + _of_attributes(span, reading):
+            if (key := hash(text)) not in seen and first_mentioned_in(key, here) == here:
                 texts.append(text)
         return list(dict.fromkeys(texts))
 
@@ -40,6 +40,8 @@ class NewText:
             first_seen_in(hash(text), here)
         for message in reading.replies:
             first_seen_in(message.identity, here)
+        if not (reading.messages or reading.system or reading.tools):
+            return texts
         given = _of_messages([each for each in reading.context() if first_seen_in(each.identity, here) == here])
         if first_seen_in(hash(tuple([(tool.name, tool.description) for tool in reading.tools])), here) == here:
             given += _of_tools(reading)

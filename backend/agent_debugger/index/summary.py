@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 from datetime import timedelta
+from itertools import groupby
+from operator import attrgetter
 from statistics import fmean
 from typing import Any, TypeVar
 
@@ -76,7 +78,8 @@ def _final_text(layout: Layout, calls: list[Facts], completed: bool) -> str | No
 
 def _add_claims(run: Run, top_down: list[Facts]) -> None:
     """The outermost span wins, so a sub-agent's own conversation never replaces the root's."""
-    claims = [span.claims for span in top_down]
+    # Most spans say just what the one before them did.
+    claims = [each for each, _ in groupby(span.claims for span in top_down)]
     # Where the provider keeps the history, a "conversation" may be just the response before.
     response_ids = {span.response_id for span in top_down}
     run.session_id = _first(each.session_id for each in claims if each.session_id not in response_ids)
@@ -109,7 +112,7 @@ def _add_totals(run: Run, steps: list[Step]) -> None:
     run.tools = list(dict.fromkeys(step.name for step in steps if step.type in ("tool_call", "tool_result")))
     counted = [step for step in steps if step.total_tokens is not None]
     for name in TOKEN_FIELDS:
-        setattr(run, name, _sum(getattr(step, name) for step in counted))
+        setattr(run, name, _sum(map(attrgetter(name), counted)))
     cost = _sum(step.cost_usd for step in counted)
     run.cost_usd = None if cost is None else round(cost, 12)
 
@@ -119,6 +122,8 @@ def _count_tool_calls(steps: list[Step]) -> int:
     names = {step.id: step.name for step in steps if step.type == "tool_call"}
     still_open: Counter[str] = Counter()
     total = len(names)
+    if not any(step.type == "tool_result" for step in steps):
+        return total
     for step in steps:
         if step.type == "tool_call":
             still_open[step.name] += 1

@@ -40,6 +40,7 @@ class Worker:
 
     def __init__(self, open_chunks: Callable[[], Chunks]) -> None:
         """Raises OSError."""
+        self.failures_in_a_row = 0
         self._open_chunks = open_chunks
         self._owes_answer = False
         self._decode = msgspec.json.Decoder(_Answer).decode
@@ -52,18 +53,22 @@ class Worker:
                 self.collect()
         if self._process.poll() is not None:
             self.stop()
-            self._start()
+            with suppress(OSError):  # `collect` then finds the old one's pipe closed.
+                self._start()
         self._owes_answer = True
-        with suppress(BrokenPipeError):  # `collect` says so.
+        with suppress(OSError, ValueError):  # `collect` says so.
             _send(self._orders, pickle.dumps(order))
 
     def collect(self) -> Changes:
         """Raises Unavailable."""
         self._owes_answer = False
-        if (received := _receive(self._answers)) is None:
+        try:
+            answer = self._decode(_receive(self._answers) or b"")
+        except ValueError as error:
             self.stop()
-            raise Unavailable(f"The indexing process ended with status {self._process.returncode}, and is restarted.")
-        answer = self._decode(received)
+            self.failures_in_a_row += 1
+            raise Unavailable("The indexing process gave no answer, and is started again.") from error
+        self.failures_in_a_row = 0
         for name, level, text in answer.logged:
             logging.getLogger(name).log(level, "%s", text)
         if answer.changes is None:
@@ -74,7 +79,7 @@ class Worker:
         self._process.kill()
         self._process.wait()
         for pipe in (self._orders, self._answers):
-            with suppress(BrokenPipeError):
+            with suppress(OSError):
                 pipe.close()
 
     def _start(self) -> None:
@@ -88,7 +93,7 @@ class Worker:
         )
         assert process.stdin and process.stdout
         self._orders, self._answers, self._owes_answer = process.stdin, process.stdout, False
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             _send(self._orders, pickle.dumps((self._open_chunks, logging.getLogger(__name__).getEffectiveLevel())))
 
 
@@ -139,8 +144,9 @@ def _receive(pipe: IO[bytes]) -> bytes | None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # systemd sends it to every process, and the server has yet to stop.
+    for each in (signal.SIGINT, signal.SIGTERM):  # Windows and systemd send them to every process of the server.
+        signal.signal(each, signal.SIG_IGN)
     to_server, sys.stdout = sys.stdout.buffer, sys.stderr
-    with suppress(BrokenPipeError):
+    with suppress(OSError):
         _work(sys.stdin.buffer, to_server)
     os._exit(0)  # An answer that nobody reads could not be flushed.

@@ -81,12 +81,12 @@ def leaves(value: Any) -> list[str]:
 
 
 def joined_leaves(value: Any) -> str:
-    return value if isinstance(value, str) and not _OPENS_CONTAINER.match(value) else " ".join(leaves(value))
+    return value if isinstance(value, str) and value[:1].isalnum() else " ".join(leaves(value))
 
 
 def _add_leaves(found: list[str], values: Iterable[Any], depth: int) -> None:
     for value in values:
-        if isinstance(value, str) and depth < MAX_DEPTH and _OPENS_CONTAINER.match(value):
+        if isinstance(value, str) and not value[:1].isalnum() and depth < MAX_DEPTH:
             value = decoded(value)
         if isinstance(value, str):
             found.append(value)

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from agent_debugger.model.json_values import as_text, loads
+from agent_debugger.model.json_values import as_text, dumps, loads
 
 # The simpler ones first: of two that hold for the same runs, the simpler is the one to name.
 TraitKind = Literal[
@@ -58,7 +58,7 @@ _PHRASES: dict[str, str] = {
 
 
 def trait(kind: TraitKind, *parts: Any) -> str:
-    return as_text([kind, *parts])
+    return dumps([kind, *parts]).decode()
 
 
 def parts_of(written: str) -> list[Any]:

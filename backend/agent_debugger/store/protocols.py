@@ -405,8 +405,8 @@ class Store(Protocol):
     def chunk_opener(self) -> Callable[[], Chunks] | None:
         """What another process unpickles and calls to read the chunks. None if the engine has no second process."""
 
-    def compact(self, quiet_since: int, stopping: threading.Event) -> None:
-        """Stores in less space the runs that have got nothing since then. No read gives anything else for it."""
+    def compact(self, quiet_since: int, stopping: threading.Event) -> bool:
+        """Stores some runs that have got nothing since then in less space, and says if it did. No read can tell."""
 
     def shrink(self, stopping: threading.Event) -> None:
         """Hands back the space of what was removed. All else goes on meanwhile, and a crash loses nothing.

@@ -51,22 +51,18 @@ class _Piece(NamedTuple):
 
 
 def pack_quiet_runs(record: Record, quiet_since: int, stopping: threading.Event) -> int:
-    """Gives how many there were."""
+    """Some of them, so that a purge need not wait for a whole store. Gives how many."""
     query = f"SELECT run_id, loose FROM totals WHERE loose >= {_FEWEST_LOOSE} AND stored_at <= ? LIMIT {_RUNS_AT_ONCE}"
-    count = 0
-    while True:
-        with record.reading() as reader:
-            runs = reader.execute(query, (quiet_since,)).fetchall()
-        if not runs:
-            return count
-        for run_id, loose in runs:
-            # Logs that have no run are erased chunk by chunk.
-            for pieces in _groups(record, run_id) if run_id != NO_RUN else ():
+    with record.reading() as reader:
+        runs = reader.execute(query, (quiet_since,)).fetchall()
+    for run_id, loose in runs:
+        if run_id != NO_RUN:  # Logs that have no run are erased chunk by chunk.
+            for pieces in _groups(record, run_id):
                 pause(stopping, 0)
                 _pack(record, run_id, pieces)
-            with record.writing() as writer:
-                writer.execute("UPDATE totals SET loose = max(0, loose - ?) WHERE run_id = ?", (loose, run_id))
-        count += len(runs)
+        with record.writing() as writer:
+            writer.execute("UPDATE totals SET loose = max(0, loose - ?) WHERE run_id = ?", (loose, run_id))
+    return len(runs)
 
 
 def _groups(record: Record, run_id: str) -> Iterator[list[_Piece]]:

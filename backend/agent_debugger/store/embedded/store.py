@@ -73,9 +73,10 @@ class EmbeddedStore:
     def chunk_opener(self) -> Callable[[], Chunks]:
         return partial(open_chunks, self._directory / "record.sqlite")
 
-    def compact(self, quiet_since: int, stopping: threading.Event) -> None:
-        if pack_quiet_runs(self._record, quiet_since, stopping):
+    def compact(self, quiet_since: int, stopping: threading.Event) -> bool:
+        if packed := pack_quiet_runs(self._record, quiet_since, stopping):
             scrubbing.hand_back_free_pages(self._record, stopping)
+        return bool(packed)
 
     def shrink(self, stopping: threading.Event) -> None:
         scrubbing.shrink(self._record, stopping)  # First, since the others need room for a moment.
