@@ -23,6 +23,7 @@ from bench.server import Server, launched, scratch
 
 CONTENDERS: dict[str, Contender] = {"phoenix": Phoenix(), "mlflow": Mlflow(), "ours": Ours()}
 
+_ROUNDS = 3
 _IDLE_SECONDS = 5
 _LISTED_RUNS = 50
 _LONGEST_RUN_SPANS = 80
@@ -61,9 +62,27 @@ ROWS = [
 ]
 
 
+def measure_in_turn(contenders: list[Contender], runs: int, batches: list[workload.Batch]) -> dict[str, Figures]:
+    """A shared machine's speed drifts, so the products alternate, and each figure is a median."""
+    rounds: dict[str, list[Figures]] = {contender.name: [] for contender in contenders}
+    survivors = {contender.name: _survivors_of_a_kill(contender) for contender in contenders}  # It warms them up too.
+    for number in range(_ROUNDS):
+        # Phoenix takes minutes to ingest, and is measured once.
+        for contender in (each for each in contenders if not number or not isinstance(each, Phoenix)):
+            with scratch() as folder:
+                rounds[contender.name].append(figures := measure(contender, folder, runs, batches))
+            print(f"{contender.name}: {figures.rate:,.0f} spans a second", flush=True)
+    return {name: _medians(each, survivors[name]) for name, each in rounds.items()}
+
+
+def _medians(rounds: list[Figures], survivors: str) -> Figures:
+    names = ["cpu_rate", *(row.field for row in ROWS)]
+    medians = {name: statistics.median(getattr(each, name) for each in rounds) for name in names}
+    return Figures(**medians, survivors=survivors)
+
+
 def measure(contender: Contender, folder: Path, runs: int, batches: list[workload.Batch]) -> Figures:
     figures, spans = Figures(), sum(batch.spans for batch in batches)
-    figures.survivors = _survivors_of_a_kill(contender, folder / "killed")  # It also warms the caches of imports.
     with launched(contender.launch(folder), folder) as server:
         time.sleep(_IDLE_SECONDS)
         figures.start, figures.memory = server.seconds_to_start, server.memory() / MB
@@ -85,7 +104,7 @@ def _ingest(contender: Contender, server: Server, batches: list[workload.Batch],
     while not contender.has_taken_in(server, spans, runs - 1):
         if (waited := time.monotonic() - began) > PATIENCE_SECONDS:
             sys.exit(f"{contender.name} did not store all that it acknowledged.")
-        time.sleep(waited / 200)
+        time.sleep(max(waited / 200, 0.03))
 
 
 def _measure_reads(contender: Contender, server: Server, runs: int, figures: Figures) -> None:
@@ -94,7 +113,7 @@ def _measure_reads(contender: Contender, server: Server, runs: int, figures: Fig
     figures.open = _median_ms((partial(contender.open_run, server, run), _LONGEST_RUN_SPANS) for run in longest[:5])
     figures.search = _median_ms(
         (partial(contender.search, server, workload.needle(run)), {workload.trace_id(run).hex()})
-        for run in range(0, runs, max(1, runs // 7))
+        for run in range(0, runs, runs // 5)
     )
     figures.list = _median_ms([(partial(contender.list_runs, server, _LISTED_RUNS), _LISTED_RUNS)] * 21)
 
@@ -109,17 +128,17 @@ def _median_ms(reads: Iterable[tuple[Callable[[], Any], Any]]) -> float:
     return statistics.median(times)
 
 
-def _survivors_of_a_kill(contender: Contender, folder: Path) -> str:
+def _survivors_of_a_kill(contender: Contender) -> str:
     """It is killed at its last acknowledgement, and has some seconds after the restart."""
-    folder.mkdir()
     batches = list(workload.batches(_KILLED_RUNS))
-    with launched(contender.launch(folder), folder) as server:
-        for batch in batches:
-            send(server, batch, contender.ingest_headers)
-        server.kill()
-    with launched(contender.launch(folder), folder) as server:
-        time.sleep(_IDLE_SECONDS)
-        found = sum(contender.open_run(server, run) for run in range(_KILLED_RUNS))
+    with scratch() as folder:
+        with launched(contender.launch(folder), folder) as server:
+            for batch in batches:
+                send(server, batch, contender.ingest_headers)
+            server.kill()
+        with launched(contender.launch(folder), folder) as server:
+            time.sleep(_IDLE_SECONDS)
+            found = sum(contender.open_run(server, run) for run in range(_KILLED_RUNS))
     return f"{found} of {sum(batch.spans for batch in batches)}"
 
 
@@ -152,12 +171,7 @@ def main() -> None:
     batches = list(workload.batches(options.runs))
     spans, wire = sum(batch.spans for batch in batches), sum(len(batch.body) for batch in batches)
     print(f"{machine()}. {options.runs:,} runs, {spans:,} spans, {wire / MB:,.0f} MB, one client.", flush=True)
-    results = {}
-    for contender in (CONTENDERS[name] for name in options.only):
-        print(f"Measuring {contender.name}", flush=True)
-        with scratch() as folder:
-            results[contender.name] = measure(contender, folder, options.runs, batches)
-    report(results, floor_rate(batches))
+    report(measure_in_turn([CONTENDERS[name] for name in options.only], options.runs, batches), floor_rate(batches))
 
 
 if __name__ == "__main__":

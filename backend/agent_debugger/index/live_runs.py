@@ -16,7 +16,7 @@ from agent_debugger.store.protocols import Chunks, RunVersion
 log = logging.getLogger(__name__)
 
 _REMEMBERED_SPANS = 250_000
-_REMEMBERED_FINISHED_SPANS = 5000
+_REMEMBERED_FINISHED_SPANS = 1000
 _UNREADABLE = Notice("unreadable", "This run could not be read. Its record is intact; see the server's log.")
 
 
