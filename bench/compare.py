@@ -23,7 +23,9 @@ from bench.server import Server, launched, scratch
 
 CONTENDERS: dict[str, Contender] = {"phoenix": Phoenix(), "mlflow": Mlflow(), "ours": Ours()}
 
-_ROUNDS = 3
+_ROUNDS = 9
+# Our ingest takes seconds, and so swings most with the machine. That of Phoenix takes minutes.
+_EVERY = {Ours.name: 1, Mlflow.name: 3, Phoenix.name: _ROUNDS}
 _IDLE_SECONDS = 5
 _LISTED_RUNS = 50
 _LONGEST_RUN_SPANS = 80
@@ -67,8 +69,7 @@ def measure_in_turn(contenders: list[Contender], runs: int, batches: list[worklo
     rounds: dict[str, list[Figures]] = {contender.name: [] for contender in contenders}
     survivors = {contender.name: _survivors_of_a_kill(contender) for contender in contenders}  # It warms them up too.
     for number in range(_ROUNDS):
-        # Phoenix takes minutes to ingest, and is measured once.
-        for contender in (each for each in contenders if not number or not isinstance(each, Phoenix)):
+        for contender in (each for each in contenders if number % _EVERY[each.name] == 0):
             with scratch() as folder:
                 rounds[contender.name].append(figures := measure(contender, folder, runs, batches))
             print(f"{contender.name}: {figures.rate:,.0f} spans a second", flush=True)

@@ -186,12 +186,13 @@ class DuckdbRuns:
         return {source: set(response_ids) for source, response_ids in rows}
 
     def steps(self, run_id: str, offset: int = 0, limit: int | None = None) -> list[Step]:
-        return list(map(tables.to_step, self._steps_in_order(tables.step_json("position"), run_id, offset, limit)))
+        steps = list(map(tables.to_step, self._steps_in_order(tables.step_json("0"), run_id, offset, limit)))
+        return _numbered(steps, offset)
 
     def step_rows(self, run_id: str, offset: int = 0, limit: int | None = None) -> list[StepRow]:
-        return list(
-            map(tables.to_step_row, self._steps_in_order(tables.step_row_json("position"), run_id, offset, limit))
-        )
+        rows = list(map(tables.to_step_row, self._steps_in_order(tables.step_row_json("0"), run_id, offset, limit)))
+        _numbered([row.step for row in rows], offset)
+        return rows
 
     def find_steps(self, step_ids: Collection[str]) -> dict[str, StepRow]:
         rows = self._query(
@@ -202,7 +203,8 @@ class DuckdbRuns:
         return {step_id: tables.to_step_row(row) for step_id, row in rows}
 
     def step_heads(self, step_ids: Collection[str]) -> dict[str, StepHead]:
-        query = f"SELECT id, to_json({tables.step_head_json()}) FROM steps WHERE {_THESE_STEPS}"
+        condition = "run_id = ? AND id = ?" if len(step_ids) == 1 else _THESE_STEPS
+        query = f"SELECT id, to_json({tables.step_head_json()}) FROM steps WHERE {condition}"
         return {step_id: tables.to_step_head(head) for step_id, head in self._query(query, _these_steps(step_ids))}
 
     def steps_naming(self, step_id: str, limit: int) -> list[str]:
@@ -233,9 +235,8 @@ class DuckdbRuns:
         return [step_id for (step_id,) in rows]
 
     def _steps_in_order(self, shape: str, run_id: str, offset: int, limit: int | None) -> list[str]:
-        query = f"""SELECT to_json({shape}) FROM (
-            SELECT *, {STEP_INDEX} AS position FROM steps WHERE run_id = ? ORDER BY begins LIMIT ? OFFSET ?
-        ) ORDER BY position"""
+        page = "FROM steps WHERE run_id = ? ORDER BY begins LIMIT ? OFFSET ?"
+        query = f"SELECT to_json({shape}) FROM ({page}) ORDER BY begins"
         return [row for (row,) in self._query(query, [run_id, limit, offset])]
 
     def _query(self, query: str, values: list[Any]) -> list[Any]:
@@ -247,6 +248,12 @@ def _insert(cursor: DuckDBPyConnection, table: str, columns: Columns, batch: Tab
     cursor.register("batch", batch)
     cursor.execute(f"INSERT INTO {table} SELECT {tables.casts(columns)} FROM batch")
     cursor.unregister("batch")
+
+
+def _numbered(steps: list[Step], first: int) -> list[Step]:
+    for index, step in enumerate(steps, first):
+        step.index = index
+    return steps
 
 
 def _these_steps(step_ids: Collection[str]) -> list[str]:
