@@ -29,8 +29,9 @@ def test_through_the_server_that_has_the_directory_whatever_its_ports(new_server
     result = server.command("import", file, **elsewhere)
     assert result.returncode == 0 and "Line 3" in result.stderr and f":{server.dashboard_port}/runs/" in result.stdout
     runs = eventually(lambda: [run for run in server.get("/api/runs")["runs"] if run["status"] == "completed"][1:])
+    before = server.run(runs[0]["id"])  # A list may be a moment behind.
     assert server.command("reindex", **elsewhere).returncode == 0
-    assert server.run(runs[0]["id"]) == runs[0]
+    assert server.run(runs[0]["id"]) == before and before["agent"] == "imported"
     received = server.get("/api/health/ingest")["received"]
     assert [each["transport"] for each in received if each["spans"]] == ["import"]
 
