@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -7,6 +8,7 @@ from msgspec import structs
 from agent_debugger.model.errors import Invalid
 from agent_debugger.model.runs import FacetValue, Order, Run, RunFilter
 from agent_debugger.model.steps import Notice, PartAddress, Sources, SpanAddress, Step, StepHead, StepRow
+from agent_debugger.store.embedded import newest
 from agent_debugger.store.embedded import runs as embedded_runs
 from agent_debugger.store.protocols import RunVersion
 
@@ -174,3 +176,22 @@ def test_pages_are_the_same_when_there_are_many_runs(store, monkeypatch, order):
     monkeypatch.setattr(embedded_runs, "_FEW_RUNS", 0)
     assert store.runs.page(RunFilter(), 7, order=order) == first
     assert store.runs.page(RunFilter(), 7, first.next_cursor, order) == second
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_unfiltered_list_agrees_with_a_filtered_one_through_any_changes(store, seed, monkeypatch):
+    monkeypatch.setattr(newest, "KEPT_RUNS", 6)
+    rng = random.Random(seed)
+    for _ in range(12):
+        numbers = rng.sample(range(16), 5)
+        fields = [
+            {"started_at": NOON + timedelta(hours=rng.randrange(5)), "has_agent": rng.random() < 0.9}
+            | {"output": "x" * rng.choice([1] * 19 + [40_000])}
+            for _ in numbers
+        ]
+        changed = [run(number, **each) for number, each in zip(numbers, fields, strict=True)]
+        cut = rng.randrange(2, 6)
+        versions = [RunVersion(each, [], [], whole=True) for each in changed[:cut]]
+        store.runs.replace(versions, [each.id for each in changed[cut:]])
+        for limit in (rng.randint(1, 4), 7):
+            assert store.runs.page(RunFilter(), limit) == store.runs.page(RunFilter(forks=False), limit)

@@ -1,6 +1,6 @@
 """Routes that cost nothing until they are used. FastAPI's analysis of them all would slow every start."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -36,17 +36,27 @@ class Router(APIRouter):
         return router
 
 
+def prepare(routes: Iterable[BaseRoute], paths: Collection[str]) -> None:
+    """Analyses those with these paths now, so that their first request need not."""
+    for route in routes:
+        if isinstance(route, _LazyRoute) and route.template in paths:
+            route.prepare()
+
+
 class _LazyRoute(BaseRoute):
     def __init__(self, shared: dict[str, Any], path: str, endpoint: Endpoint, options: dict[str, Any]) -> None:
         self._shared, self._path, self._endpoint, self._options = shared, path, endpoint, options
-        self._pattern, self._template, _ = compile_path(shared.get("prefix", "") + path)
+        self._pattern, self.template, _ = compile_path(shared.get("prefix", "") + path)
+
+    def prepare(self) -> BaseRoute:
+        return self._route
 
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
         return self._route.matches(scope) if self._pattern.match(scope["path"]) else (Match.NONE, {})
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] in self._options["methods"]:
-            await Doorway(self._route.handle, need_of(self._endpoint), self._template)(scope, receive, send)
+            await Doorway(self._route.handle, need_of(self._endpoint), self.template)(scope, receive, send)
         else:
             await self._route.handle(scope, receive, send)  # Only to say which methods there are.
 

@@ -21,12 +21,15 @@ from agent_debugger.api.connections import Connection, allow_enough_open_files
 from agent_debugger.api.grpc_service import create_grpc_server
 from agent_debugger.api.last_answers import LastAnswers
 from agent_debugger.api.listeners import Ports, listen
+from agent_debugger.api.router import prepare
 from agent_debugger.api.secure_connections import SecureConnection
 from agent_debugger.model.errors import CannotStart
 
 OnReady = Callable[[Backend, Ports], None]
 
 _GRACE_SECONDS = 8
+_FIRST_USED = ("/v1/traces", "/api/runs", "/api/runs/{run_id}/steps", "/api/search", "/api/health/ingest")
+_SETTLING_SECONDS = 0.3
 
 
 def serve(config: Config, on_ready: OnReady, forget_secrets: bool = False, identity: Identity | None = None) -> None:
@@ -85,8 +88,9 @@ def _tune_interpreter() -> None:
 
 class _HttpServer(uvicorn.Server):
     def __init__(self, backend: Backend, ports: Ports, on_ready: OnReady, tls: ssl.SSLContext | None) -> None:
+        self._app = create_app(backend, ports)
         options = uvicorn.Config(
-            LastAnswers(create_app(backend, ports)),
+            LastAnswers(self._app),
             http=SecureConnection if tls else Connection,
             ssl_context_factory=(lambda *_: tls) if tls else None,
             lifespan="off",
@@ -104,6 +108,7 @@ class _HttpServer(uvicorn.Server):
 
     async def main_loop(self) -> None:
         await asyncio.to_thread(self._announce)
+        asyncio.get_running_loop().call_later(_SETTLING_SECONDS, prepare, self._app.routes, _FIRST_USED)
         await super().main_loop()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -43,7 +43,7 @@ class Recordings:
         found = self.store.runs.get([run.id for run in listed])
         return [found[run.id] for run in listed if run.id in found]
 
-    def full_steps_as_json(self, run_id: str, offset: int, limit: int) -> list[Raw]:
+    def full_steps_as_json(self, run_id: str, offset: int, limit: int | None) -> list[Raw]:
         """May stop early, to keep a page small."""
         payloads, steps, size = self.payloads(run_id), [], 0
         for row in self.store.runs.step_rows(run_id, offset, limit):

@@ -20,6 +20,10 @@ READER_VERSION = "4"
 _ROUND_ITEMS = 1000
 _ROUND_SPANS = 1200
 _ROUND_BYTES = 12 << 20
+_LAST_SPANS = 300
+# While rounds follow one another, they are written together.
+_WRITTEN_SPANS = 1000
+_UNWRITTEN_SECONDS = 0.4
 # A reader waits for the round that is under way, so rounds are small for a while after one has come.
 _HURRIED_SPANS = 150
 _HURRIED_SECONDS = 5
@@ -162,11 +166,17 @@ class Follower:
     def _work_while_much_waits(self) -> int:
         """The worker reads each round while the one before is written. Gives how many there were."""
         current, rounds = self._begin([], at_least=0), 0
+        spans, written_at = 0, time.monotonic()
         while current and not self._stopping:
             self._indexer.collect(current)
             readers = list(self._served)
             following = self._begin(current.tickets, at_least=_AHEAD_SPANS)
-            self._write(current)
+            self._gather(current, is_last=not following)
+            spans += current.spans
+            is_due = spans >= _WRITTEN_SPANS or time.monotonic() > written_at + _UNWRITTEN_SECONDS
+            if is_due or readers or not following or self._indexer.must_write:
+                self._write()
+                spans, written_at = 0, time.monotonic()
             self._release(readers)
             current, rounds = following or self._begin([], at_least=_AHEAD_SPANS), rounds + 1
         return rounds
@@ -195,19 +205,23 @@ class Follower:
     def _round_spans(self, waiting: list[Pending]) -> int:
         if time.monotonic() < self._hurried_until:
             return _HURRIED_SPANS
-        # Nothing overlaps the writing of a burst's last round, so rounds shrink towards its end.
-        return min(max(sum(each.spans for each in waiting) * 2 // 3, _HURRIED_SPANS), _ROUND_SPANS)
+        # Nothing overlaps the writing of a burst's last round, so that one is kept small.
+        spans = sum(each.spans for each in waiting)
+        return spans + 1 if spans < 2 * _LAST_SPANS else min(spans - _LAST_SPANS, _ROUND_SPANS)
 
-    def _write(self, collected: Round) -> None:
-        while self._feed.is_full():
-            if self._feed.trouble.message:
-                raise Unavailable(self._feed.trouble.message)
-            time.sleep(0.01)
-        for run in self._indexer.write(collected):
-            self.on_written(run)
+    def _gather(self, collected: Round, is_last: bool) -> None:
+        """Search gets its share first. A match whose step is not written yet is no hit."""
+        self._indexer.gather(collected)
         if collected.tickets:
-            kept = self._feed.held.union(self._indexer.kept_tickets, collected.tickets)
-            self._feed.submit(collected.changes.search, collected.tickets, is_last=not self._pending(None, 1, kept))
+            kept = self._feed.held.union(self._indexer.kept_tickets)
+            self._feed.submit(collected.changes.search, is_last=is_last and not self._pending(None, 1, kept))
+
+    def _write(self) -> None:
+        runs, tickets = self._indexer.write()
+        for run in runs:
+            self.on_written(run)
+        if tickets:
+            self._feed.finish(tickets)
         self._trouble.clear()
 
     def _release(self, readers: list[_Reader], failure: Unavailable | None = None) -> None:

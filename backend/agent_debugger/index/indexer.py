@@ -4,10 +4,12 @@ import logging
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from agent_debugger.index.echoes import find_echoes
-from agent_debugger.index.live_runs import Changes, LiveRuns, Order
+from agent_debugger.index.live_runs import Changes, LiveRuns, Order, Result
 from agent_debugger.index.loose_scores import loose_scores
+from agent_debugger.index.unwritten import Unwritten
 from agent_debugger.index.worker import Worker
 from agent_debugger.model.ids import NO_RUN
 from agent_debugger.model.prices import Prices
@@ -21,12 +23,15 @@ _MOST_FAILURES = 3
 
 @dataclass
 class Round:
-    """The `tickets` are done once the changes are written, and those to search are committed."""
-
     order: Order
+    spans: int
     loose_chunk_ids: list[str | None]
     tickets: list[str]
-    changes: Changes = field(default_factory=Changes)
+    result: Result = field(default_factory=Result)
+
+    @cached_property
+    def changes(self) -> Changes:
+        return self.result.changes()
 
 
 class Indexer:
@@ -40,11 +45,16 @@ class Indexer:
         self._store = store
         self._reader = (with_worker and _worker_for(store)) or _InProcess(store.journal)
         self._put_off: dict[str, str] = {}
+        self._unwritten = Unwritten()
         self._afresh = False
 
     @property
-    def kept_tickets(self) -> Collection[str]:
-        return self._put_off.values()
+    def kept_tickets(self) -> list[str]:
+        return [*self._put_off.values(), *self._unwritten.tickets]
+
+    @property
+    def must_write(self) -> bool:
+        return self._unwritten.has_removals
 
     def begin(self, work: Collection[Pending], wanted: set[str]) -> Round:
         """`wanted` are the runs that readers wait for. The round before must have been collected."""
@@ -53,7 +63,8 @@ class Indexer:
         for each in work:
             chunk_ids[each.run_id].append(each.chunk_id)
         loose = chunk_ids.pop(NO_RUN, [])
-        begun = Round(Order(chunk_ids, wanted, self.prices, self._afresh), loose, [each.ticket for each in work])
+        order = Order(chunk_ids, wanted, self.prices, self._afresh)
+        begun = Round(order, sum(each.spans for each in work), loose, [each.ticket for each in work])
         if chunk_ids:
             self._reader.begin(begun.order)
             self._afresh = False
@@ -61,28 +72,36 @@ class Indexer:
 
     def collect(self, begun: Round) -> None:
         if begun.order.chunk_ids:
-            begun.changes = self._reader.collect()
+            begun.result = self._reader.collect()
         for run_id in begun.order.chunk_ids:
-            if run_id not in begun.changes.versions:
+            if run_id in begun.result.put_off:
                 self._put_off[run_id] = self._put_off.get(run_id) or self._store.journal.requeue_run(run_id)
             elif ticket := self._put_off.pop(run_id, None):
                 begun.tickets.append(ticket)
 
-    def write(self, collected: Round) -> list[Run]:
-        runs, versions = self._store.runs, collected.changes.versions
+    def gather(self, collected: Round) -> None:
+        self._unwritten.add(collected.changes)
+        self._unwritten.loose_chunk_ids += collected.loose_chunk_ids
+        self._unwritten.tickets += collected.tickets
+
+    def write(self) -> tuple[list[Run], list[str]]:
+        """All that was gathered. Gives the runs, and the tickets that now wait only for search."""
+        gathered, self._unwritten = self._unwritten, Unwritten()
+        runs, versions = self._store.runs, gathered.versions
         written = [version for version in versions.values() if version]
         if versions:
             runs.replace(written, [run_id for run_id, version in versions.items() if version is None])
         if echoes := find_echoes(runs, written):
             runs.replace(echoes)
-        if scores := loose_scores(self._store.journal, collected.loose_chunk_ids) | collected.changes.scores:
+        if scores := loose_scores(self._store.journal, gathered.loose_chunk_ids) | gathered.scores:
             runs.replace_scores(scores)
-        return [version.run for version in written]
+        return [version.run for version in written], gathered.tickets
 
     def forget_all(self) -> None:
         """After a failure. A round that was begun is dropped."""
         self._afresh = True
         self._put_off.clear()
+        self._unwritten = Unwritten()
         if isinstance(self._reader, Worker) and self._reader.failures_in_a_row >= _MOST_FAILURES:
             log.warning("The indexing process keeps failing, so its work is done in this one, more slowly.")
             self._reader.stop()
@@ -100,8 +119,9 @@ class _InProcess:
     def begin(self, order: Order) -> None:
         self._order = order
 
-    def collect(self) -> Changes:
-        return self._runs.read(self._order)
+    def collect(self) -> Result:
+        changes = self._runs.read(self._order)
+        return Result(self._order.without_version(changes), lambda: changes)
 
     def stop(self) -> None:
         pass

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -30,6 +31,9 @@ class Order:
     # After a failure, what is remembered may be ahead of what was stored.
     afresh: bool = False
 
+    def without_version(self, changes: "Changes") -> set[str]:
+        return self.chunk_ids.keys() - changes.versions.keys()
+
 
 @dataclass
 class Changes:
@@ -38,6 +42,14 @@ class Changes:
     versions: dict[str, RunVersion | None] = field(default_factory=dict)
     scores: dict[str, list[Score]] = field(default_factory=dict)
     search: SearchChanges = field(default_factory=SearchChanges)
+
+
+@dataclass
+class Result:
+    """The runs that were put off, and what gives the changes. That may take a while, and raise Unavailable."""
+
+    put_off: set[str] = field(default_factory=set)
+    changes: Callable[[], Changes] = Changes
 
 
 class LiveRuns:

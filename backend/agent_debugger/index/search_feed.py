@@ -8,6 +8,7 @@ from queue import Empty, Queue
 
 from agent_debugger.index.live_run import SearchChanges
 from agent_debugger.index.trouble import RETRY_SECONDS, Trouble
+from agent_debugger.model.errors import Unavailable
 from agent_debugger.store.protocols import Journal, Search
 
 # Each commit makes a segment, and merging small ones would cost as much as indexing them did. So while more work
@@ -15,13 +16,14 @@ from agent_debugger.store.protocols import Journal, Search
 _GATHERING_SECONDS = 0.8
 # Otherwise, from one commit to the next.
 _REST_SECONDS = 0.2
+_MOST_WAITING = 24
 
 
 @dataclass
 class _Batch:
-    changes: SearchChanges
+    changes: SearchChanges | None
     tickets: list[str]
-    is_last: bool
+    is_last: bool = False
 
 
 class SearchFeed:
@@ -31,7 +33,7 @@ class SearchFeed:
         self.trouble = Trouble()
         self._journal = journal
         self._search = search
-        self._queue: Queue[_Batch] = Queue(maxsize=16)
+        self._queue: Queue[_Batch] = Queue()
         self._held: frozenset[str] = frozenset()
         self._held_lock = threading.Lock()
         self._committed_at = 0.0
@@ -50,14 +52,22 @@ class SearchFeed:
         self._stopping.set()
         self._thread.join()
 
-    def is_full(self) -> bool:
-        return self._queue.full()
+    def submit(self, changes: SearchChanges, is_last: bool) -> None:
+        """`is_last` says that no other work waits. Raises Unavailable."""
+        self._wait_for_room()
+        self._queue.put_nowait(_Batch(changes, [], is_last))
 
-    def submit(self, changes: SearchChanges, tickets: list[str], is_last: bool) -> None:
-        """Only when it is not full. `is_last` says that no other work waits."""
+    def finish(self, tickets: list[str]) -> None:
+        """They are done once all that was submitted is committed."""
         with self._held_lock:
             self._held = self._held.union(tickets)
-        self._queue.put_nowait(_Batch(changes, tickets, is_last))
+        self._queue.put_nowait(_Batch(None, tickets))
+
+    def _wait_for_room(self) -> None:
+        while self._queue.qsize() >= _MOST_WAITING:
+            if self.trouble.message:
+                raise Unavailable(self.trouble.message)
+            time.sleep(0.01)
 
     def _run(self) -> None:
         while not (self._stopping.is_set() and self._queue.empty()):
@@ -71,32 +81,35 @@ class SearchFeed:
             return None
 
     def _process(self, batches: list[_Batch]) -> None:
-        if not self._persist(lambda: self._commit(batches)):
+        if batches[0].changes and not self._persist(lambda: self._commit(batches)):
             return
         tickets = [ticket for batch in batches for ticket in batch.tickets]
-        if self._persist(lambda: self._journal.done(tickets)):
+        if tickets and self._persist(lambda: self._journal.done(tickets)):
             with self._held_lock:
                 self._held = self._held.difference(tickets)
 
     def _commit(self, batches: list[_Batch]) -> None:
         """Adds to `batches` those that come until the commit is due."""
         began, is_retry = time.monotonic(), self.trouble.message is not None
+        is_last = False
         for batch in batches:
-            for run_id in batch.changes.removed_run_ids:
-                self._search.remove(run_id)
-            self._search.put(batch.changes.added, replacing=is_retry)
-            self._search.put(batch.changes.replaced, replacing=True)
+            if changes := batch.changes:
+                for run_id in changes.removed_run_ids:
+                    self._search.remove(run_id)
+                self._search.put(changes.added, replacing=is_retry)
+                self._search.put(changes.replaced, replacing=True)
+                is_last = batch.is_last
             if batch is batches[-1] and not is_retry:
-                batches += self._following(batch, began)
+                batches += self._following(is_last, began)
         self._committed_at = time.monotonic()
         self._search.commit()
 
-    def _following(self, batch: _Batch, began: float) -> list[_Batch]:
+    def _following(self, is_last: bool, began: float) -> list[_Batch]:
         """None once the commit is due."""
         latest = began + _GATHERING_SECONDS
         if time.monotonic() > latest:
             return []
-        due = min(latest, self._committed_at + _REST_SECONDS) if batch.is_last else latest
+        due = min(latest, self._committed_at + _REST_SECONDS) if is_last else latest
         following = self._next(0 if self._stopping.is_set() else due - time.monotonic())
         return [following] if following else []
 

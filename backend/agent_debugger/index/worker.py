@@ -13,24 +13,32 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import IO
+from functools import partial
+from typing import IO, TypeVar
 
 import msgspec
 
-from agent_debugger.index.bundled_prices import known_model
-from agent_debugger.index.live_runs import Changes, LiveRuns, Order
+from agent_debugger.dialects.usage import Usage
+from agent_debugger.index.live_runs import Changes, LiveRuns, Order, Result
+from agent_debugger.index.prices import cost_usd
 from agent_debugger.model.errors import Unavailable
 from agent_debugger.model.json_values import dumps
 from agent_debugger.store.protocols import Chunks
 
 _LENGTH_BYTES = 8
+_PIPE_BYTES = 1 << 20
+
+Shape = TypeVar("Shape")
 
 
 @dataclass
-class _Answer:
-    """In JSON, which is several times quicker for rows than pickle. `logged` has each line's logger, level and text."""
+class _Heading:
+    """The changes follow it, in JSON, which is several times quicker for rows than pickle.
 
-    changes: Changes | None = None
+    `logged` has each line's logger, level and text.
+    """
+
+    put_off: set[str] = field(default_factory=set)
     failure: str | None = None
     logged: list[tuple[str, int, str]] = field(default_factory=list)
 
@@ -43,7 +51,6 @@ class Worker:
         self.failures_in_a_row = 0
         self._open_chunks = open_chunks
         self._owes_answer = False
-        self._decode = msgspec.json.Decoder(_Answer).decode
         self._start()
 
     def begin(self, order: Order) -> None:
@@ -59,28 +66,42 @@ class Worker:
         with suppress(OSError, ValueError):  # `collect` says so.
             _send(self._orders, pickle.dumps(order))
 
-    def collect(self) -> Changes:
-        """Raises Unavailable."""
+    def collect(self) -> Result:
+        """Raises Unavailable. The changes are decoded later, so that the worker can have its next order first."""
         self._owes_answer = False
-        try:
-            answer = self._decode(_receive(self._answers) or b"")
-        except ValueError as error:
-            self.stop()
-            self.failures_in_a_row += 1
-            raise Unavailable("The indexing process gave no answer, and is started again.") from error
-        self.failures_in_a_row = 0
-        for name, level, text in answer.logged:
+        heading, changes = self._decoded(self._next_message(), _Heading), self._next_message()
+        for name, level, text in heading.logged:
             logging.getLogger(name).log(level, "%s", text)
-        if answer.changes is None:
-            raise Unavailable(str(answer.failure))
-        return answer.changes
+        if heading.failure is not None:
+            self.failures_in_a_row = 0
+            raise Unavailable(heading.failure)
+        return Result(heading.put_off, partial(self._changes_in, changes))
 
     def stop(self) -> None:
+        self._owes_answer = False
         self._process.kill()
         self._process.wait()
         for pipe in (self._orders, self._answers):
             with suppress(OSError):
                 pipe.close()
+
+    def _next_message(self) -> bytes:
+        with suppress(ValueError):  # The pipe is closed.
+            return _receive(self._answers) or b""
+        return b""
+
+    def _changes_in(self, message: bytes) -> Changes:
+        changes = self._decoded(message, Changes)
+        self.failures_in_a_row = 0
+        return changes
+
+    def _decoded(self, message: bytes, shape: type[Shape]) -> Shape:
+        try:
+            return msgspec.json.decode(message, type=shape)
+        except ValueError as error:
+            self.stop()
+            self.failures_in_a_row += 1
+            raise Unavailable("The indexing process gave no answer, and is started again.") from error
 
     def _start(self) -> None:
         # In a session of its own, where Ctrl-C does not reach it. -P keeps the working directory's modules out.
@@ -90,6 +111,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
+            pipesize=_PIPE_BYTES,
         )
         assert process.stdin and process.stdout
         self._orders, self._answers, self._owes_answer = process.stdin, process.stdout, False
@@ -114,20 +136,24 @@ def _work(orders: IO[bytes], answers: IO[bytes]) -> None:
     (open_chunks, level), collector = pickle.loads(first), _Collector()
     logging.basicConfig(level=level, format="%(message)s", handlers=[collector])
     runs = LiveRuns(open_chunks())
-    known_model(("gpt-4o",), None)  # Loads the prices while nobody waits.
+    cost_usd(Usage(1, 1), ("gpt-4o",), None, 0, {})  # Loads the prices while nobody waits.
     # What the imports made never becomes garbage, and indexing makes very many small objects with no cycles.
     gc.freeze()
     gc.set_threshold(100_000, 20, 20)
     while (order := _receive(orders)) is not None:
         collector.lines = []
-        _send(answers, dumps(_answer(runs, pickle.loads(order), collector.lines)))
+        _answer(answers, runs, pickle.loads(order), _Heading(logged=collector.lines))
 
 
-def _answer(runs: LiveRuns, order: Order, logged: list[tuple[str, int, str]]) -> _Answer:
+def _answer(answers: IO[bytes], runs: LiveRuns, order: Order, heading: _Heading) -> None:
+    changes = Changes()
     try:
-        return _Answer(runs.read(order), logged=logged)
+        changes = runs.read(order)
+        heading.put_off = order.without_version(changes)
     except Unavailable as error:
-        return _Answer(failure=str(error), logged=logged)
+        heading.failure = str(error)
+    for message in [dumps(heading), dumps(changes)]:
+        _send(answers, message)
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:

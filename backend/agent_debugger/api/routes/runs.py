@@ -100,7 +100,8 @@ def list_steps(
     """With `full`, each step is a FullStep."""
     run = backend.recordings.run(run_id)
     read: Callable[..., list[Any]] = backend.recordings.full_steps_as_json if full else backend.store.runs.steps
-    steps = read(run.id, offset, min(limit, MAX_FULL_STEPS_PER_PAGE if full else MAX_STEPS_PER_PAGE))
+    limit = min(limit, MAX_FULL_STEPS_PER_PAGE if full else MAX_STEPS_PER_PAGE)
+    steps = read(run.id, offset, limit if run.step_count > limit else None)[:limit]  # A query with no limit is quicker.
     end = offset + len(steps)
     return answer(StepPage(steps, str(end) if steps and end < run.step_count else None))
 

@@ -1,7 +1,5 @@
 """Runs and steps, in DuckDB."""
 
-import re
-import struct
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,16 +9,15 @@ from typing import Any
 from arro3.core import Table
 from duckdb import DuckDBPyConnection
 
-from agent_debugger.model.errors import BadCursor
 from agent_debugger.model.ids import split_step_id
 from agent_debugger.model.json_values import as_text, loads
-from agent_debugger.model.runs import NEWEST_FIRST, Facets, FacetValue, Order, Run, RunFilter, status_now
+from agent_debugger.model.runs import NEWEST_FIRST, Facets, FacetValue, Order, Run, RunFilter
 from agent_debugger.model.stats import Score
 from agent_debugger.model.steps import Step, StepHead, StepRow
-from agent_debugger.model.times import LATEST_NS
-from agent_debugger.store.embedded import sessions, tables
+from agent_debugger.store.embedded import listing, sessions, tables
 from agent_debugger.store.embedded.database import Database
 from agent_debugger.store.embedded.filters import AMONG, LIST_FILTERS, LISTED, conditions_of
+from agent_debugger.store.embedded.newest import KEPT_RUNS, QUERY, Listed, NewestRuns
 from agent_debugger.store.embedded.tables import (
     RUN_COLUMNS,
     SCORE_COLUMNS,
@@ -35,13 +32,13 @@ _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS steps ({tables.definition(STEP_COLUMNS)});
     CREATE TABLE IF NOT EXISTS scores ({tables.definition(SCORE_COLUMNS)});
 """
-_CURSOR = re.compile("([0-9a-f]{16})-([0-9]{1,19})-([0-9a-f]{32})")
 _TIES = "SELECT id, user_id, session_id, forked_from, fork_id, has_agent, status IN ('completed', 'failed') FROM runs"
 # By which column each table's rows are replaced.
 _KEYS = {"runs": "id", "steps": "run_id", "scores": "source"}
 # A run's id repeats, so that column is many times quicker to scan than the steps' own ids.
 _THESE_STEPS = f"run_id {LISTED} AND id {LISTED}"
 _FEW_RUNS = 1500
+_UNFILTERED = RunFilter()
 _COUNTED = "has_agent AND forked_from IS NULL"
 
 
@@ -49,7 +46,9 @@ class DuckdbRuns:
     """No keys and no updates: deleting and inserting is twice as fast, and never blocks a checkpoint."""
 
     def __init__(self, path: Path, on_loss: Callable[[], None]) -> None:
-        self.database = Database(path, _SCHEMA, on_loss)
+        self._on_loss = on_loss
+        self._newest = NewestRuns()
+        self.database = Database(path, _SCHEMA, self._note_loss)
         self._writing_lock = threading.Lock()
         self._written_since_copy: set[str] | None = None
         self._rough_count = self.database.rows_at_start("runs")
@@ -80,7 +79,8 @@ class DuckdbRuns:
         patched = [version for version in versions if not version.whole]
         stale_steps = [row.step.id for version in patched for row in version.steps]
         stale_steps += [step_id for version in patched for step_id in version.removed_step_ids]
-        with self._writing(run_ids) as cursor:
+        runs = [version.run for version in versions]
+        with self._writing(run_ids, lambda newest: newest.after(set(run_ids), runs)) as cursor:
             deleted = cursor.execute(f"DELETE FROM runs WHERE id {LISTED} RETURNING id", [",".join(run_ids)])
             # Most runs are new, and then the far larger table of steps need not be searched.
             known = {run_id for (run_id,) in deleted.fetchall()}
@@ -93,7 +93,7 @@ class DuckdbRuns:
             if removed_run_ids:
                 cursor.execute(f"DELETE FROM scores WHERE source {LISTED}", [",".join(removed_run_ids)])
             if versions:
-                batch = tables.run_batch([each.run for each in versions], [each.traits for each in versions])
+                batch = tables.run_batch(runs, [each.traits for each in versions])
                 _insert(cursor, "runs", RUN_COLUMNS, batch)
             if rows := [row for version in versions for row in version.steps]:
                 _insert(cursor, "steps", STEP_COLUMNS, tables.step_batch(rows))
@@ -107,27 +107,12 @@ class DuckdbRuns:
     def get(self, run_ids: Collection[str]) -> dict[str, Run]:
         condition = "= ?" if len(run_ids) == 1 else LISTED
         rows = self._query(f"SELECT id, whole FROM runs WHERE id {condition}", [",".join(run_ids)])
-        return {run_id: _to_run(whole) for run_id, whole in rows}
+        return {run_id: listing.current_run(whole) for run_id, whole in rows}
 
     def page(self, where: RunFilter, limit: int, cursor: str | None = None, order: Order = NEWEST_FIRST) -> RunPage:
-        column = "listed_at // 1000" if order.key == "started_at" else f'"{order.key}"'
-        rank = f"coalesce({'' if order.descending else '-'}({column})::DOUBLE, '-inf')"
-        conditions, values = conditions_of(where)
-        if cursor:
-            conditions += f" AND ({rank}, listed_at, id) < (?::DOUBLE, ?::BIGINT, ?)"
-            values += _after(cursor)
-        # By plain columns, DuckDB passes over rows that cannot be among the first.
-        by_time = f"listed_at {'DESC' if order.descending else 'ASC'}"
-        ordering = f"ORDER BY {by_time if order.key == 'started_at' else f'{rank} DESC, listed_at DESC'}, id DESC"
-        chosen = f"FROM runs WHERE {conditions} {ordering} LIMIT {limit + 1:d}"
-        if self._rough_count > _FEW_RUNS:  # Then it pays to choose the rows first, and read only those whole.
-            chosen = f"FROM runs WHERE rowid IN (SELECT rowid {chosen}) {ordering}"
-        rows = self._query(f"SELECT whole, {rank}, listed_at {chosen}", values)
-        runs = [_to_run(whole) for whole, _, _ in rows[:limit]]
-        if len(rows) <= limit:
-            return RunPage(runs, None)
-        *_, last_rank, listed_at = rows[limit - 1]
-        return RunPage(runs, f"{struct.pack('>d', last_rank).hex()}-{listed_at}-{runs[-1].id}")
+        if not cursor and order == NEWEST_FIRST and where == _UNFILTERED and (newest := self._newest_runs(limit + 1)):
+            return listing.page_of([(row.whole, row.listed_at // 1000, row.listed_at) for row in newest], limit)
+        return listing.page(self._query, where, limit, cursor, order, has_many=self._rough_count > _FEW_RUNS)
 
     def sessions(self, where: RunFilter, limit: int, cursor: str | None = None) -> SessionPage:
         return sessions.page(self._query, where, limit, cursor)
@@ -221,23 +206,44 @@ class DuckdbRuns:
         )
         return [tables.to_step_row(row) for (row,) in rows]
 
+    def _newest_runs(self, count: int) -> list[Listed]:
+        """Empty if the table must be asked. No reader waits for a writer."""
+        if not self._newest.covers(count) and count <= KEPT_RUNS and self._writing_lock.acquire(blocking=False):
+            try:
+                self._newest = NewestRuns([Listed(*row) for row in self._query(QUERY, [])], has_all=True)
+            finally:
+                self._writing_lock.release()
+        newest = self._newest
+        rows = newest.rows[:count]
+        return rows if newest.covers(count) and all(row.whole for row in rows) else []
+
+    def _note_loss(self) -> None:
+        self._newest = NewestRuns()
+        self._on_loss()
+
     @contextmanager
-    def _writing(self, keys: Collection[str]) -> Iterator[DuckDBPyConnection]:
+    def _writing(
+        self, keys: Collection[str], change: Callable[[NewestRuns], NewestRuns] = lambda same: same
+    ) -> Iterator[DuckDBPyConnection]:
         with self._writing_lock, self.database.cursor() as cursor:
             if (written := self._written_since_copy) is not None:
                 written.update(keys)
             cursor.begin()
             yield cursor
+            # A commit that fails may have taken effect all the same.
+            before, self._newest = self._newest, NewestRuns()
             cursor.commit()
+            self._newest = change(before)
 
     def _step_ids(self, condition: str, value: str, limit: int) -> list[str]:
         rows = self._query(f"SELECT id FROM steps WHERE {condition} ORDER BY begins LIMIT ?", [value, limit])
         return [step_id for (step_id,) in rows]
 
     def _steps_in_order(self, shape: str, run_id: str, offset: int, limit: int | None) -> list[str]:
-        page = "FROM steps WHERE run_id = ? ORDER BY begins LIMIT ? OFFSET ?"
-        query = f"SELECT to_json({shape}) FROM ({page}) ORDER BY begins"
-        return [row for (row,) in self._query(query, [run_id, limit, offset])]
+        steps, values = "steps WHERE run_id = ?", list[Any]([run_id])
+        if offset or limit is not None:  # The page is chosen first, so that only its rows are turned into JSON.
+            steps, values = f"(FROM {steps} ORDER BY begins LIMIT ? OFFSET ?)", [run_id, limit, offset]
+        return [row for (row,) in self._query(f"SELECT to_json({shape}) FROM {steps} ORDER BY begins", values)]
 
     def _query(self, query: str, values: list[Any]) -> list[Any]:
         with self.database.cursor() as cursor:
@@ -265,16 +271,3 @@ def _copy_again(cursor: DuckDBPyConnection, keys: Collection[str]) -> None:
     for table, key in _KEYS.items():
         cursor.execute(f"DELETE FROM successor.{table} WHERE {key} {LISTED}", [",".join(keys)])
         cursor.execute(f"INSERT INTO successor.{table} FROM {table} WHERE {key} {LISTED}", [",".join(keys)])
-
-
-def _after(cursor: str) -> list[Any]:
-    parts = _CURSOR.fullmatch(cursor)
-    if not parts or int(parts[2]) > LATEST_NS:
-        raise BadCursor
-    return [*struct.unpack(">d", bytes.fromhex(parts[1])), int(parts[2]), parts[3]]
-
-
-def _to_run(whole: str) -> Run:
-    run = tables.to_run(whole)
-    run.status = status_now(run.status, run.received_at)
-    return run

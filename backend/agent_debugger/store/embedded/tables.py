@@ -97,9 +97,13 @@ def metadata_pair(key: str, value: Any) -> str:
     return as_text([key, as_text(value)])
 
 
+def listed_at(run: Run) -> int:
+    return to_ns(run.started_at or run.received_at)
+
+
 def run_batch(runs: Sequence[Run], traits: Sequence[list[str]]) -> Table:
     values = _columns_of(runs, RUN_FIELDS)
-    values["listed_at"] = [to_ns(run.started_at or run.received_at) for run in runs]
+    values["listed_at"] = list(map(listed_at, runs))
     values["metadata_pairs"] = [
         [metadata_pair(key, value) for key, value in run.metadata.items() if _is_filterable(value)] for run in runs
     ]
