@@ -22,6 +22,14 @@ def test_chunks_come_back_whole_and_in_order_of_arrival(store, reopen):
     assert journal.chunks(A, ["a", "z", "missing", "other"]) == [chunks[0], chunks[3]]
 
 
+def test_the_chunks_of_many_runs_come_together(store):
+    chunks = [chunk("z", at=1), chunk("m", B, at=2), chunk("a", at=3), chunk("z", B, at=4)]
+    store.journal.append(chunks)
+    assert store.journal.chunk_ids_of([B, A, "c" * 32]) == {A: ["z", "a"], B: ["m", "z"]}
+    assert store.journal.chunks_of({B: ["m", "m", "a"], A: ["a", "z"]}) == chunks[:3]
+    assert store.journal.chunks_of({}) == store.journal.chunks_of({A: []}) == []
+
+
 def test_appending_again_changes_nothing(store):
     store.journal.append([chunk("x", spans=3), chunk("x", spans=3)])
     store.journal.done([each.ticket for each in store.journal.pending(10)])

@@ -20,7 +20,7 @@ from agent_debugger.model.search import Document
 from agent_debugger.model.stats import Score
 from agent_debugger.model.steps import Notice, SpanAddress, StepRow
 from agent_debugger.model.times import LATEST_NS, from_ns, to_ns
-from agent_debugger.store.protocols import Chunks, RunVersion
+from agent_debugger.store.protocols import RunVersion
 
 _READ_TOGETHER_BYTES = 16 << 20
 _ALWAYS_ASSEMBLED_SPANS = 2000
@@ -61,9 +61,8 @@ class LiveRun:
         """A large run's assembly waits until it would take a fifth of the time at most."""
         return len(self.spans) < _ALWAYS_ASSEMBLED_SPANS or time.monotonic() >= self._due_at
 
-    def take(self, journal: Chunks, chunk_ids: Sequence[str], search: SearchChanges) -> None:
+    def take(self, record: RunRecord, chunk_ids: Sequence[str], search: SearchChanges) -> None:
         self.touched_at = time.monotonic()
-        record = RunRecord(journal, self.run_id)
         unread = [each for each in chunk_ids if each not in self._chunk_ids]
         for chunks in _in_portions(record.chunks(unread)):
             touched = {span_id: None for chunk in chunks for span_id in self._register(chunk)}

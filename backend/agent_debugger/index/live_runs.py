@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from agent_debugger.index.live_run import LiveRun, SearchChanges
+from agent_debugger.index.run_record import RunRecord, records_of
 from agent_debugger.model.errors import Unavailable
 from agent_debugger.model.prices import Prices
 from agent_debugger.model.runs import SILENCE, Run
@@ -62,9 +63,16 @@ class LiveRuns:
         if order.afresh:
             self._live.clear()
         changes = Changes()
-        for run_id in order.chunk_ids:
+        anew = {run_id for run_id, ids in order.chunk_ids.items() if run_id not in self._live or None in ids}
+        whole = self._chunks.chunk_ids_of(anew) if anew else {}
+        unread = {run_id: list(filter(None, ids)) for run_id, ids in order.chunk_ids.items()}
+        unread |= {run_id: whole.get(run_id, []) for run_id in anew}
+        for run_id, record in records_of(self._chunks, unread):
+            if run_id in anew:
+                self._live[run_id] = LiveRun(run_id, order.prices)
+                changes.search.removed_run_ids.append(run_id)
             try:
-                self._read_run(run_id, order, changes)
+                self._read_run(run_id, record, unread[run_id], order, changes)
             except Unavailable:
                 raise
             except Exception:
@@ -75,13 +83,9 @@ class LiveRuns:
         self._forget_idle_runs()
         return changes
 
-    def _read_run(self, run_id: str, order: Order, changes: Changes) -> None:
-        live, chunk_ids = self._live.pop(run_id, None), order.chunk_ids[run_id]
-        unread = [each for each in chunk_ids if each]
-        if live is None or None in chunk_ids:
-            live, unread = LiveRun(run_id, order.prices), self._chunks.chunk_ids(run_id)
-            changes.search.removed_run_ids.append(run_id)
-        live.take(self._chunks, unread, changes.search)
+    def _read_run(self, run_id: str, record: RunRecord, unread: list[str], order: Order, changes: Changes) -> None:
+        live = self._live.pop(run_id)
+        live.take(record, unread, changes.search)
         self._live[run_id] = live
         live.is_put_off = run_id not in order.wanted and not live.is_due
         if not live.is_put_off:

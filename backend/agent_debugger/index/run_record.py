@@ -50,9 +50,10 @@ class OpenChunk:
 class RunRecord:
     """Keeps the chunks that it opened lately, so it is made for one task and then dropped."""
 
-    def __init__(self, journal: Chunks, run_id: str) -> None:
+    def __init__(self, journal: Chunks, run_id: str, fetched: Sequence[Chunk] = ()) -> None:
         self._journal = journal
         self._run_id = run_id
+        self._fetched = {chunk.id: chunk for chunk in fetched}
         self._open: LRUCache[str, OpenChunk] = LRUCache(_OPEN_BYTES, lambda chunk: min(chunk.size, _OPEN_BYTES))
         self._last: tuple[list[str], list[OpenChunk]] = [], []
 
@@ -61,8 +62,9 @@ class RunRecord:
         for start in range(0, len(ids), _FETCHED_AT_ONCE):
             wanted = ids[start : start + _FETCHED_AT_ONCE]
             ready = {each: self._open[each] for each in wanted if each in self._open}
-            missing = [each for each in wanted if each not in ready]
-            fetched = {chunk.id: chunk for chunk in self._journal.chunks(self._run_id, missing)} if missing else {}
+            fetched = self._fetched
+            if missing := [each for each in wanted if each not in ready and each not in fetched]:
+                fetched = fetched | {chunk.id: chunk for chunk in self._journal.chunks(self._run_id, missing)}
             for chunk_id in wanted:
                 if chunk_id in ready:
                     yield ready[chunk_id]
@@ -110,6 +112,27 @@ class RunRecord:
         if address.chunk_ids != self._last[0]:
             self._last = address.chunk_ids, list(self.chunks(address.chunk_ids))
         return self._last[1]
+
+
+def records_of(journal: Chunks, chunk_ids: dict[str, list[str]]) -> Iterator[tuple[str, RunRecord]]:
+    """Those chunks of small runs are fetched together, since a query costs as much as reading several spans."""
+    for group in _in_groups(chunk_ids):
+        fetched = defaultdict(list)
+        for chunk in journal.chunks_of(group) if len(group) > 1 else ():
+            fetched[chunk.run_id].append(chunk)
+        yield from ((run_id, RunRecord(journal, run_id, fetched[run_id])) for run_id in group)
+
+
+def _in_groups(chunk_ids: dict[str, list[str]]) -> Iterator[dict[str, list[str]]]:
+    group: dict[str, list[str]] = {}
+    count = 0
+    for run_id, ids in chunk_ids.items():
+        if count + len(ids) > _FETCHED_AT_ONCE:
+            yield group
+            group, count = {}, 0
+        group[run_id] = ids
+        count += len(ids)
+    yield group
 
 
 def _opened(chunk: Chunk) -> OpenChunk:

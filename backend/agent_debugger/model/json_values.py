@@ -86,10 +86,12 @@ def joined_leaves(value: Any) -> str:
 
 def _add_leaves(found: list[str], values: Iterable[Any], depth: int) -> None:
     for value in values:
-        if isinstance(value, str) and not value[:1].isalnum() and depth < MAX_DEPTH:
-            value = decoded(value)
-        if isinstance(value, str):
+        if isinstance(value, str) and (
+            value[:1].isalnum() or depth >= MAX_DEPTH or isinstance(value := decoded(value), str)
+        ):
             found.append(value)
+        elif type(value) is int:
+            found.append(str(value))
         elif isinstance(value, dict):
             for key, item in value.items():
                 found.append(key)

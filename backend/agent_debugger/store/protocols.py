@@ -6,7 +6,7 @@ writer at a time. tests/store holds the suite that every engine passes.
 """
 
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import BinaryIO, Literal, Protocol
@@ -70,6 +70,12 @@ class Chunks(Protocol):
 
     def chunks(self, run_id: str, ids: Collection[str]) -> list[Chunk]:
         """Those of the chunks that exist, in order of arrival. `data` may have been compressed anew."""
+
+    def chunk_ids_of(self, run_ids: Collection[str]) -> dict[str, list[str]]:
+        """`chunk_ids` in one query, of each run that has any."""
+
+    def chunks_of(self, ids: Mapping[str, Collection[str]]) -> list[Chunk]:
+        """`chunks` in one query, by run."""
 
 
 class Journal(Chunks, Protocol):

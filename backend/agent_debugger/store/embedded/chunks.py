@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import zstandard
@@ -16,6 +16,10 @@ from agent_debugger.store.protocols import Chunk
 PACK = "pack"
 
 _OPEN_PACK_BYTES = 16 << 20
+# Not ordered here, since SQLite would copy the data to sort it.
+_WANTED = """SELECT chunks.rowid, pack, start, chunks.id, run_id, signal, received_at, spans, raw_size, data
+    FROM json_each(?) AS runs CROSS JOIN json_each(runs.value) AS ids CROSS JOIN chunks
+    WHERE run_id = runs.key AND chunks.id = ids.value AND signal != ?"""
 
 
 class SqliteChunks:
@@ -26,22 +30,27 @@ class SqliteChunks:
         self._open_packs_lock = threading.Lock()
 
     def chunk_ids(self, run_id: str) -> list[str]:
-        with self._readers.reading() as record:
-            query = "SELECT id FROM chunks WHERE run_id = ? AND signal != ? ORDER BY rowid"
-            return [chunk_id for (chunk_id,) in record.execute(query, (run_id, PACK)).fetchall()]
+        return self.chunk_ids_of([run_id]).get(run_id, [])
 
     def chunks(self, run_id: str, ids: Collection[str]) -> list[Chunk]:
+        return self.chunks_of({run_id: ids})
+
+    def chunk_ids_of(self, run_ids: Collection[str]) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        query = f"SELECT run_id, id FROM chunks WHERE run_id {IN_LIST} AND signal != ? ORDER BY rowid"
+        with self._readers.reading() as record:
+            for run_id, chunk_id in record.execute(query, (json.dumps(list(run_ids)), PACK)).fetchall():
+                found.setdefault(run_id, []).append(chunk_id)
+        return found
+
+    def chunks_of(self, ids: Mapping[str, Collection[str]]) -> list[Chunk]:
+        wanted = json.dumps({run_id: list(set(each)) for run_id, each in ids.items()})
         with self._readers.reading() as record, record:
             record.execute("BEGIN")  # Or a pack could be replaced between the two reads.
-            rows = record.execute(
-                f"""SELECT pack, start, id, run_id, signal, received_at, spans, raw_size, data FROM chunks
-                WHERE run_id = ? AND id {IN_LIST} AND signal != ? ORDER BY rowid""",
-                (run_id, json.dumps(list(ids)), PACK),
-            ).fetchall()
             chunks, compressor = [], None
-            for pack, start, *fields in rows:
+            for _, pack, start, *fields in sorted(record.execute(_WANTED, (wanted, PACK))):
                 chunks.append(chunk := Chunk(*fields))
-                if pack and (raw := self._opened(record, run_id, pack)[start : start + chunk.raw_size]):
+                if pack and (raw := self._opened(record, chunk.run_id, pack)[start : start + chunk.raw_size]):
                     compressor = compressor or zstandard.ZstdCompressor(level=1, write_checksum=True)
                     chunk.data = compressor.compress(raw)
         return chunks
