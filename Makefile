@@ -45,6 +45,7 @@ lint-dashboard: $(NODE_MODULES) node
 bench: $(DEV) $(BUNDLE) browser
 	$(BIN)/python -m bench.compare
 	$(BIN)/python -m bench.scale
+	STORE=chdb $(BIN)/python -m bench.scale
 	$(BIN)/python -m bench.shapes
 	$(BIN)/python -m bench.faults
 	$(BIN)/python -m bench.dashboard

@@ -17,15 +17,20 @@ from bench import workload
 from bench.measures import MB, PATIENCE_SECONDS, floor_rate, machine, send, timed
 from bench.peers.contender import Contender
 from bench.peers.mlflow import Mlflow
-from bench.peers.ours import Ours
+from bench.peers.ours import Ours, OursOnClickhouse
 from bench.peers.phoenix import Phoenix
 from bench.server import Server, launched, scratch
 
-CONTENDERS: dict[str, Contender] = {"phoenix": Phoenix(), "mlflow": Mlflow(), "ours": Ours()}
+CONTENDERS: dict[str, Contender] = {
+    "phoenix": Phoenix(),
+    "mlflow": Mlflow(),
+    "ours": Ours(),
+    "clickhouse": OursOnClickhouse(),
+}
 
 _ROUNDS = 9
 # Our ingest takes seconds, and so swings most with the machine. That of Phoenix takes minutes.
-_EVERY = {Ours.name: 1, Mlflow.name: 3, Phoenix.name: _ROUNDS}
+_EVERY = {Ours.name: 1, OursOnClickhouse.name: 3, Mlflow.name: 3, Phoenix.name: _ROUNDS}
 _IDLE_SECONDS = 5
 _LISTED_RUNS = 50
 _LONGEST_RUN_SPANS = 80
@@ -145,7 +150,7 @@ def _survivors_of_a_kill(contender: Contender) -> str:
 
 def report(results: dict[str, Figures], floor: float) -> None:
     ours = results.get(Ours.name)
-    peers = [figures for figures in results.values() if figures is not ours]
+    peers = [figures for name, figures in results.items() if name not in (Ours.name, OursOnClickhouse.name)]
     print(f"\n{'':38}", *(f"{name:>17}" for name in results), f"{'Ratio':>8}  Target")
     for row in ROWS:
         cells = [f"{row.shown_as.format(getattr(figures, row.field)):>17}" for figures in results.values()]

@@ -22,7 +22,7 @@ PLANTED = "tool_7"
 
 # Each with its target in milliseconds, if it has one.
 QUESTIONS = {
-    "/api/runs?limit=50": None,
+    "/api/runs?limit=50&forks=false": None,  # With no filter it would come from memory.
     "/api/stats": 300,
     "/api/stats?group_by=prompt_version": 300,
     "/api/stats?group_by=user_id": 300,

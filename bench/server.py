@@ -87,9 +87,16 @@ def scratch() -> Iterator[Path]:
 
 
 def our_launch(folder: Path) -> Launch:
+    """With STORE=chdb, on ClickHouse's engine."""
     ports = free_ports(len(PORT_VARIABLES))
     variables = dict(zip(PORT_VARIABLES, map(str, ports), strict=True)) | {"AGENT_DATA_DIR": str(folder / "data")}
+    if os.environ.get("STORE") == "chdb":
+        variables |= on_chdb(folder)
     return Launch([str(Path(sys.executable).with_name("agent-debugger")), "serve"], variables, ports[0])
+
+
+def on_chdb(folder: Path) -> dict[str, str]:
+    return {"AGENT_STORE_URL": f"chdb://{folder / 'data' / 'clickhouse'}"}
 
 
 def running_server(folder: Path) -> AbstractContextManager[Server]:

@@ -3,9 +3,11 @@
 FROM python:3.13-slim AS build
 WORKDIR /source
 COPY . .
+# --build-arg EXTRAS='[clickhouse]' for AGENT_STORE_URL.
+ARG EXTRAS=
 # The build takes Node from PyPI for the dashboard. Neither Node nor pip is left in the environment.
 RUN python -m venv --without-pip /opt/agent-debugger \
-    && pip --python /opt/agent-debugger/bin/python install --no-cache-dir .
+    && pip --python /opt/agent-debugger/bin/python install --no-cache-dir ".${EXTRAS}"
 
 FROM python:3.13-slim
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /data --shell /usr/sbin/nologin agent-debugger \

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from agent_debugger.api import app
+from tests.clickhouse.engine import usual_store
 from tests.server import Server
 from tests.traces import Debugger
 
@@ -62,6 +63,7 @@ def new_server(tmp_path_factory):
 @pytest.fixture(scope="module")
 def debugger(tmp_path_factory):
     """A backend in this process, for the whole file."""
-    shared = Debugger(tmp_path_factory.mktemp("data"))
-    yield shared
-    shared.backend.close()
+    with usual_store() as url:
+        shared = Debugger(tmp_path_factory.mktemp("data"), store_url=url)
+        yield shared
+        shared.backend.close()

@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx
 
 from tests import preloaded
+from tests.clickhouse.engine import IS_EVERYWHERE
 
 EXECUTABLE = str(Path(sys.executable).with_name("agent-debugger"))
 CORPUS = Path(__file__).parent / "data" / "corpus"
@@ -52,6 +53,8 @@ class Server:
         self.env |= {name: str(port) for name, port in zip(PORT_VARIABLES, ports, strict=True)}
         # A worker doubles what a start costs. tests/faults and tests/index/test_worker.py have one.
         self.env |= {"AGENT_DATA_DIR": str(self.data), "AGENT_INDEX_WORKER": "0", **variables}
+        if IS_EVERYWHERE:
+            self.env.setdefault("AGENT_STORE_URL", f"chdb://{folder / 'clickhouse'}")
         token = variables.get("AGENT_ADMIN_TOKEN")
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         self.http = httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False, verify=NO_AUTHORITIES)

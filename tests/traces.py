@@ -122,8 +122,8 @@ def plain(value):
 class Debugger:
     """The real backend, without its HTTP front."""
 
-    def __init__(self, directory):
-        self.backend = Backend(Config(data_dir=directory))
+    def __init__(self, directory, is_serving=False, **settings):
+        self.backend = Backend(Config(data_dir=directory, **settings), is_serving=is_serving)
         self.recordings, self.store = self.backend.recordings, self.backend.store
 
     def send(self, *spans, run_id=None, resource=None):

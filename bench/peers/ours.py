@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bench import workload
-from bench.server import Launch, Server, our_launch
+from bench.server import Launch, Server, on_chdb, our_launch
 
 
 class Ours:
@@ -32,3 +32,14 @@ class Ours:
     def search(self, server: Server, word: str) -> set[str]:
         hits = server.http.get("/api/search", params={"q": word}).raise_for_status().json()["hits"]
         return {hit["run_id"] for hit in hits}
+
+
+class OursOnClickhouse(Ours):
+    """With its engine in the server's own process."""
+
+    name = "On ClickHouse"
+
+    def launch(self, folder: Path) -> Launch:
+        launch = our_launch(folder)
+        launch.variables |= on_chdb(folder)
+        return launch

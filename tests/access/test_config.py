@@ -92,7 +92,7 @@ def test_a_virtual_environment_named_env_is_no_file(env_file):
         ("AGENT_DEV", "maybe"),
         ("AGENT_ENCRYPTION_KEY", "ab" * 31),
         ("AGENT_ADMIN_TOKEN", "pässword"),
-        ("AGENT_STORE_URL", "clickhouse://user:password@localhost"),
+        ("AGENT_STORE_URL", "clickhouse://user:password@localhost:9000"),
     ],
 )
 def test_a_bad_value_is_named_but_not_repeated(monkeypatch, name, value):
@@ -113,6 +113,4 @@ def test_a_bad_value_is_named_where_it_was_given(env_file):
 @pytest.mark.parametrize("file", [".env.example", "docs/configuration.md"])
 def test_every_variable_is_documented(file):
     text = (ROOT / file).read_text(encoding="utf-8")
-    # This version refuses a store URL, so the example file does not offer one.
-    expected = [name for name in VARIABLES if (file, name) != (".env.example", "AGENT_STORE_URL")]
-    assert [name for name in expected if name not in text] == []
+    assert [name for name in VARIABLES if name not in text] == []

@@ -13,7 +13,7 @@ from agent_debugger.model.runs import RunFilter
 from tests.api.calls import detail, step
 from tests.server import eventually
 
-NOT_PARAMETERS = ("active_since", "breaking", "metadata", "ids")
+NOT_PARAMETERS = ("active_since", "breaking", "metadata", "ids", "found_by_search")
 DOCUMENT = openapi_document()
 OPERATIONS = [
     (method.upper(), path, operation)

@@ -6,6 +6,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 
 
+@needs_embedded_store
 def test_no_generated_request_is_answered_with_a_fault():
     # Importing schemathesis changes Hypothesis for the whole process.
     ran = subprocess.run(

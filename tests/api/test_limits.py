@@ -34,7 +34,10 @@ from tests.api.too_much import (
     grpc_gzipped,
     zstd_zeros,
 )
+from tests.clickhouse.engine import needs_embedded_store
 from tests.server import PROTOBUF, Server, eventually
+
+pytestmark = needs_embedded_store  # The cap on memory leaves no room for chdb.
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux counts all memory against RLIMIT_DATA.")
 

@@ -99,7 +99,7 @@ def ids_of(cli, *arguments):
 def test_runs_are_filtered_and_sorted(cli, shop):
     good, bad = shop
     assert ids_of(cli, "runs", "--agent", "shop", "--failed") == bad[::-1]
-    assert ids_of(cli, "runs", "--version", "v2", "--reverse", "--until", "1s", "-q", "declined") == bad
+    eventually(lambda: ids_of(cli, "runs", "--version", "v2", "--reverse", "--until", "1s", "-q", "declined") == bad)
     assert set(ids_of(cli, "runs", "-m", "task_id=3", "--lacks", "user_id")) == {good[3], bad[3]}
     listed = cli("runs", "--agent", "shop", "--tool", "look", "-n", "0")
     assert (listed.stdout.count(" passed "), listed.stdout.count(" completed ")) == (15, 5)

@@ -14,7 +14,7 @@ import pytest
 from tests.api.calls import start_run, step
 from tests.api.otlp import attribute, new_id, over_grpc, request, span
 from tests.cli.terminal import launch
-from tests.server import PROTOBUF, eventually
+from tests.server import NO_AUTHORITIES, PROTOBUF, eventually
 
 MOST_WRITES = 2000
 
@@ -24,7 +24,9 @@ def write_native(server, run_id, name):
 
 
 def write_http(server, run_id, name):
-    server.http.post("/v1/traces", content=tool_span(run_id, name), headers=PROTOBUF).raise_for_status()
+    """Not by the native writer's client: when one thread's connection fails, the other may wait out its timeout."""
+    options = {"headers": PROTOBUF, "verify": NO_AUTHORITIES, "trust_env": False, "timeout": 60}
+    httpx.post(f"{server.url}/v1/traces", content=tool_span(run_id, name), **options).raise_for_status()
 
 
 def write_grpc(server, run_id, name):

@@ -10,6 +10,7 @@ from agent_debugger.model.annotations import NewAnnotation
 from agent_debugger.model.errors import NotFound
 from agent_debugger.model.ids import NO_RUN
 from agent_debugger.model.runs import RunFilter
+from tests.clickhouse.engine import needs_embedded_store
 from tests.erasure.leftovers import STEP, annotated, recorded, send_loose, traced
 from tests.scripted_model import ScriptedModel
 from tests.traces import agent, chat, log, new_run_id, says, span
@@ -140,6 +141,7 @@ def test_a_run_that_had_ended_or_is_started_anew_is_recorded_again(debugger):
     assert debugger.run(debugger.record(STEP, run_id="nightly")).step_count == 1
 
 
+@needs_embedded_store
 def test_many_runs_share_their_transactions(debugger, monkeypatch):
     spans = [span(1, agent() | {"user.id": "many"}) | {"traceId": new_run_id()} for _ in range(1200)]
     debugger.receive("traces", {"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]})

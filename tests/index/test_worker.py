@@ -13,6 +13,7 @@ from agent_debugger.index import follower
 from agent_debugger.index.indexer import Indexer
 from agent_debugger.store.protocols import Pending
 from tests.api.calls import step
+from tests.clickhouse.engine import needs_embedded_store
 from tests.server import CORPUS, eventually
 from tests.traces import Debugger
 
@@ -47,6 +48,7 @@ def has_ended(process):
     return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
 
 
+@needs_embedded_store
 def test_one_that_is_killed_is_replaced_and_the_last_ends_with_the_server(served):
     server, worker = served
     worker.kill()
@@ -59,6 +61,7 @@ def test_one_that_is_killed_is_replaced_and_the_last_ends_with_the_server(served
     assert "Traceback" not in server.log.read_text()
 
 
+@needs_embedded_store
 def test_a_clean_stop_leaves_no_process_and_no_log_of_the_record(served):
     server, worker = served
     worker.terminate()  # As systemd does to every process of a service.

@@ -1,9 +1,11 @@
 from filelock import FileLock
 
+from tests.clickhouse.engine import needs_embedded_store
 from tests.mcp.coding_agent import coding_agent, text_of
 from tests.traces import Debugger
 
 
+@needs_embedded_store
 def test_it_reads_the_directory_in_parallel_and_then_makes_way_for_a_server(new_server):
     server = new_server()
     recorder = Debugger(server.data)

@@ -13,6 +13,9 @@ from agent_debugger.ingest.chunks import packed
 from agent_debugger.model.ids import NO_RUN
 from agent_debugger.store.embedded import packing
 from agent_debugger.store.protocols import Chunk
+from tests.store.conftest import only_embedded
+
+pytestmark = only_embedded
 
 A, B = "a" * 32, "b" * 32
 HISTORY = random.Random(0).randbytes(6000)

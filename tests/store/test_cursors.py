@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from agent_debugger.model.errors import BadCursor
 from agent_debugger.model.times import from_ns
-from agent_debugger.store.embedded.cursors import cursor_at, read_cursor
+from agent_debugger.store.sql.cursors import cursor_at, read_cursor
 
 IDS = st.binary(min_size=16, max_size=16).map(bytes.hex)
 

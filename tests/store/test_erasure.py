@@ -13,6 +13,7 @@ from agent_debugger.model.runs import RunFilter
 from agent_debugger.model.stats import Score
 from agent_debugger.model.steps import Notice
 from agent_debugger.store.protocols import Chunk, RunVersion, StoredFork, Ties
+from tests.store.conftest import only_embedded
 from tests.store.test_journal import A, B, chunk, work
 from tests.store.test_runs import row, run, write
 from tests.store.test_search import document, found, put
@@ -25,6 +26,11 @@ def test_a_holding_counts_from_when_it_was_stored(store):
     journal.append([chunk("1", at=5), chunk("22", at=6), chunk("3", B)])
     assert journal.holdings([A, "c"]) == {A: journal.holdings()[A]}
     assert (journal.holdings()[A].size, journal.holdings()[A].stored_at >= began) == (7, True)
+
+    between = time.time_ns()
+    journal.append([chunk("4", "c" * 32, spans=0)])
+    assert (sorted(journal.stored_before(between)), journal.without_spans()) == ([A, B], ["c" * 32])
+    journal.erase(["c" * 32])
 
     journal.done([each.ticket for each in journal.pending(10)])
     journal.erase_chunks(A, ["1", "3"])
@@ -57,7 +63,7 @@ def test_what_ties_runs_together(store):
 
     assert runs.ties("user_id", ["a,\0é", "a"]) == [Ties(one.id, "a,\0é", "s", has_agent=True, has_ended=True)]
     assert runs.ties("forked_from", [A]) == [Ties(two.id, forked_from=A)]
-    assert (len(runs.all_ties()), runs.ties("id", [])) == (2, [])
+    assert (len(runs.all_ties()), runs.ties("id", []), runs.without_agent()) == (2, [], [two.id])
     assert (runs.links([one.id]), runs.links([two.id]), runs.links([A])) == (*[{(one.id, two.id)}] * 2, set())
     assert (runs.warned("echo"), runs.scores_about([one.id])) == ({two.id: "Again."}, {"chunk": {"own"}})
     runs.replace_scores({"chunk": []})
@@ -71,7 +77,7 @@ def test_forks_go_by_their_parent(store):
     assert (store.forks.of(A), len(store.forks.of(B))) == ([], 1)
 
 
-def test_a_purge_leaves_no_stray_copy_and_hands_space_back(store, tmp_path):
+def test_a_purge_leaves_no_stray_copy_and_hands_space_back(store, files):
     """With so many erasures, SQLite 3.40 leaves copies of a few rows that `secure_delete` misses."""
     seeded = random.Random(1)
     chunks = [
@@ -86,7 +92,7 @@ def test_a_purge_leaves_no_stray_copy_and_hands_space_back(store, tmp_path):
     kept = {each.id for each in chunks if each.run_id in staying}
 
     def on_disk():
-        contents = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
+        contents = b"".join(files())
         return {str(int(number)) for number in set(re.findall(rb"<(\d{6})>", contents))}
 
     size = store.disk_space()[0]
@@ -105,6 +111,7 @@ def test_a_purge_that_is_stopped_loses_nothing(store, reopen):
     assert reopen().journal.chunk_ids(A) == ["1"]
 
 
+@only_embedded
 def test_runs_that_change_during_a_rewrite_are_in_the_new_file(store, reopen, monkeypatch):
     write(store, run(1), run(2))
     database, changes = (
@@ -124,6 +131,7 @@ def test_runs_that_change_during_a_rewrite_are_in_the_new_file(store, reopen, mo
     assert sorted(reopen().runs.ids(RunFilter())) == [run(2).id, run(3).id]
 
 
+@only_embedded
 def test_a_large_segment_of_the_search_index_is_merged_and_not_rebuilt(store, tmp_path):
     put(store.search, *(document(number, "kept") for number in range(1, 18_000)), document(0, "gone", run_id=B))
     store.search.remove(B)

@@ -16,7 +16,8 @@ NOON = datetime(2026, 3, 1, 12, 0, 0, 123456, UTC)
 
 
 def run(number, **fields):
-    defaults = {"received_at": datetime.now(UTC), "started_at": NOON + timedelta(hours=number), "status": "completed"}
+    started_at = NOON + timedelta(hours=number % 10**6)
+    defaults = {"received_at": datetime.now(UTC), "started_at": started_at, "status": "completed"}
     return Run(id=f"{number:032x}", **defaults | fields)
 
 

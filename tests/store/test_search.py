@@ -1,8 +1,10 @@
 import pytest
 
+from agent_debugger.model.runs import RunFilter
 from agent_debugger.model.search import Document, parse_query
 from agent_debugger.store.embedded import search as embedded_search
 from agent_debugger.store.protocols import Match
+from tests.store.test_runs import run, write
 
 A, B = "a" * 32, "b" * 32
 TEXT = [
@@ -17,6 +19,11 @@ def document(number, *texts, run_id=A, kind="tool"):
 
 def found(search, query, limit=10, **options):
     return [int(match.step_id[-16:], 16) for match in search.find(parse_query(query), limit, **options)]
+
+
+def runs_holding(store, query, others=frozenset()):
+    write(store, *(run(number) for number in (int(A, 16), int(B, 16), *range(40))))
+    return set(store.runs.ids(store.search.narrowed(RunFilter(), {each: set(others) for each in parse_query(query)})))
 
 
 def put(search, *documents, replacing=False):
@@ -43,8 +50,8 @@ def test_newest_first_with_pages_and_filters(store):
     put(store.search, document(1, "tent"), document(3, "tent", kind="model"), document(2, "tent", run_id=B))
     assert found(store.search, "tent") == [3, 2, 1]
     assert found(store.search, "tent", 1, offset=1) == [2]
-    assert found(store.search, "tent", run_ids=[A], kinds=["tool"]) == [1]
-    assert found(store.search, "tent", run_ids=[]) == []
+    assert found(store.search, "tent", runs=[A], kinds=["tool"]) == [1]
+    assert found(store.search, "tent", runs=[]) == []
 
 
 def test_changes_apply_in_order_and_show_on_commit(store, reopen):
@@ -64,7 +71,13 @@ def test_changes_apply_in_order_and_show_on_commit(store, reopen):
 def test_the_runs_that_hold_a_phrase(store, query, runs):
     put(store.search, document(1, "tent"), document(2, "stove"), document(3, "gone", run_id=B))
     put(store.search, document(3, "stove", run_id=B), replacing=True)
-    assert store.search.run_ids(*parse_query(query)) == runs
+    assert runs_holding(store, query) == runs
+
+
+def test_runs_are_searched_by_a_filter_and_filtered_by_a_search(store):
+    put(store.search, document(1, "tent"), document(2, "stove"), document(3, "tent", run_id=B))
+    assert (runs_holding(store, "tent stove"), runs_holding(store, "stove", {B})) == ({A}, {A, B})
+    assert found(store.search, "tent", runs=RunFilter(id_prefix="b")) == [3]
 
 
 def test_a_phrase_whose_prefix_starts_very_many_words_is_not_refused(store):
@@ -80,6 +93,6 @@ def test_many_runs_and_many_matches_give_what_few_do(store, monkeypatch, word, a
     put(store.search, *[document(n, text, run_id=f"{n:032x}") for n, text in texts.items()])
     holding = [n for n in reversed(range(40)) if word in texts[n]]
     for offset in (0, 2, 9):
-        page = found(store.search, word, 3, offset=offset, run_ids=[f"{n:032x}" for n in allowed])
+        page = found(store.search, word, 3, offset=offset, runs=[f"{n:032x}" for n in allowed])
         assert page == [n for n in holding if n in allowed][offset : offset + 3]
-    assert store.search.run_ids(parse_query(word)[0]) == {f"{n:032x}" for n in holding}
+    assert runs_holding(store, word) == {f"{n:032x}" for n in holding}

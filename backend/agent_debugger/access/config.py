@@ -14,6 +14,7 @@ from dotenv.parser import parse_stream
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from agent_debugger.model.errors import CannotStart
+from agent_debugger.store.clickhouse.address import Address, read_address
 
 Port = Annotated[int, Field(ge=0, le=65535)]
 
@@ -49,7 +50,7 @@ class Config(BaseModel):
     log_level: Literal["debug", "info", "warn", "error"] = "info"
     dev: bool = False
     index_worker: bool = True
-    store_url: None = None
+    store_url: str | None = Field(default=None, repr=False)
     model_url: str | None = None
     model_key: str | None = Field(default=None, repr=False)
     model_name: str | None = None
@@ -58,6 +59,21 @@ class Config(BaseModel):
     debugger_url: str | None = Field(default=None, repr=False)
     token: str | None = Field(default=None, repr=False)
     tls_ca: Path | None = None
+
+    @property
+    def store_address(self) -> Address | None:
+        return read_address(self.store_url) if self.store_url else None
+
+    @property
+    def store_name(self) -> str:
+        """Where the data is, with no password."""
+        return str(self.store_address or self.data_dir)
+
+    @property
+    def may_have_peers(self) -> bool:
+        """Then no secret can be made here, or kept in the data directory."""
+        address = self.store_address
+        return address is not None and address.folder is None
 
     @property
     def is_on_loopback(self) -> bool:
@@ -117,10 +133,12 @@ class Config(BaseModel):
     def _any_case(cls, level: str) -> str:
         return level.lower().replace("warning", "warn")
 
-    @field_validator("store_url", mode="before")
+    @field_validator("store_url")
     @classmethod
-    def _not_built(cls, _: str) -> None:
-        raise ValueError("this version has only the embedded DuckDB store, so leave it unset")
+    def _is_address(cls, url: str | None) -> str | None:
+        if url:
+            read_address(url)
+        return url
 
 
 def load_config(flags: Mapping[str, Any], env_file: Path = Path(".env")) -> Config:

@@ -14,7 +14,7 @@ from agent_debugger.access.sign_ins import SignIns
 from agent_debugger.access.tokens import Tokens
 from agent_debugger.access.vault import Vault
 from agent_debugger.model.access import Caller, Permission
-from agent_debugger.model.errors import Unauthenticated
+from agent_debugger.model.errors import CannotStart, Unauthenticated
 from agent_debugger.store.protocols import Settings
 
 ADMIN = Caller("admin", "admin")
@@ -46,6 +46,8 @@ class Gate:
         self.generated_token: str | None = None
         if not self._admin_token and not config.is_on_loopback:
             self._admin_token = vault.read().get("admin_token")
+            if not self._admin_token and config.may_have_peers:
+                raise CannotStart("With ClickHouse, set AGENT_ADMIN_TOKEN, to the same token for every backend.")
             if not self._admin_token:
                 self._admin_token = self.generated_token = new_token()
         self.tokens = Tokens(settings)

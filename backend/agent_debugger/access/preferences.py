@@ -136,6 +136,10 @@ class Preferences:
             self._settings.write(plain | self._vault.sealed(secret))
             self._load()
 
+    def load(self) -> None:
+        with self._lock:
+            self._load()
+
     def _load(self) -> None:
         self._saved = self._settings.read() | self._vault.read()
         self.redaction = RedactionSettings(self._saved)

@@ -32,6 +32,10 @@ class Restored:
 
 def restore(config: Config, file: BufferedReader, key_file: Path | None, replace: bool) -> Restored:
     """Raises Invalid for what is wrong with the file, and otherwise CannotStart."""
+    if config.store_url:
+        raise CannotStart(
+            "A backup is restored into a data directory. Unset AGENT_STORE_URL, and `migrate` afterwards."
+        )
     directory, given_key = config.data_dir, _given_key(config, key_file) if key_file else None
     with unpacked(file) as (manifest, content), held(directory):
         if manifest.engine != ENGINE:

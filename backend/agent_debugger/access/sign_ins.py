@@ -30,7 +30,12 @@ class SignIns:
         self._vault = vault
         self._admin_token = admin_token
         self._lock = threading.Lock()
-        self._signed_out: dict[str, int] = loads(settings.read().get(_SIGNED_OUT, "{}"))
+        self._signed_out: dict[str, int] = {}
+        self.load()
+
+    def load(self) -> None:
+        with self._lock:
+            self._signed_out = loads(self._settings.read().get(_SIGNED_OUT, "{}")) | self._signed_out
 
     def begin(self, token_id: str | None) -> str:
         return self._signed(Cookie(str(int(time.time()) + SIGN_IN_SECONDS), token_id or "", secrets.token_hex(8)))

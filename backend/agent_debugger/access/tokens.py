@@ -21,6 +21,8 @@ MAX_TOKENS = 1000
 # It lets secret scanners, our own among them, know a token when they see one.
 _MARK = "adb"
 _PREFIX = "token."
+# Apart from the token, or one backend could write again what another has just revoked.
+_USED = "token_used."
 
 
 class TokenRequest(Struct, forbid_unknown_fields=True):
@@ -40,8 +42,18 @@ class Tokens:
         self._settings = settings
         self._lock = threading.Lock()
         self._unsaved_uses: set[str] = set()
-        saved = (value for key, value in settings.read().items() if key.startswith(_PREFIX))
-        self._stored = {each.token.id: each for each in map(msgspec.json.Decoder(_Stored).decode, saved)}
+        self._stored: dict[str, _Stored] = {}
+        self.load()
+
+    def load(self) -> None:
+        with self._lock:
+            saved = self._settings.read()
+            found = [msgspec.json.decode(saved[key], type=_Stored) for key in saved if key.startswith(_PREFIX)]
+            for token in (each.token for each in found):
+                known, used = self._stored.get(token.id), saved.get(_USED + token.id)
+                uses = (token.last_used_at, known and known.token.last_used_at, used and datetime.fromisoformat(used))
+                token.last_used_at = max((each for each in uses if isinstance(each, datetime)), default=None)
+            self._stored = {each.token.id: each for each in found}
 
     def all(self) -> list[Token]:
         """Newest first."""
@@ -70,7 +82,7 @@ class Tokens:
             if token_id not in self._stored:
                 # The id is not repeated, in case it is the token itself.
                 raise NotFound("There is no token with this id. GET /api/tokens lists them.")
-            self._settings.write({_PREFIX + token_id: None})
+            self._settings.write({_PREFIX + token_id: None, _USED + token_id: None})
             return self._stored.pop(token_id).token
 
     def holder_of(self, secret: str) -> Caller | None:
@@ -92,8 +104,8 @@ class Tokens:
         """Now and then, so that no request waits for the disk."""
         with self._lock:
             used, self._unsaved_uses = self._unsaved_uses, set()
-            if live := self._stored.keys() & used.copy():
-                self._settings.write({_PREFIX + each: as_text(self._stored[each]) for each in live})
+            if live := [self._stored[each].token for each in self._stored.keys() & used.copy()]:
+                self._settings.write({_USED + each.id: str(each.last_used_at) for each in live if each.last_used_at})
 
 
 def _hash(secret: str) -> str:

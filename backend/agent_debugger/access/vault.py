@@ -33,6 +33,7 @@ class Vault:
     def __init__(self, settings: Settings, config: Config, forget_secrets: bool = False) -> None:
         """Raises CannotStart."""
         self._settings, self._config = settings, config
+        require_shared_key(config)
         stored, keys = settings.read(), known_keys(config)
         if AWAITS_KEY in stored and not fitting_key(stored, keys):
             forget_secrets = True
@@ -81,6 +82,13 @@ class Vault:
         self._key = bytes.fromhex(key)
 
 
+def require_shared_key(config: Config) -> None:
+    if config.may_have_peers and not config.encryption_key:
+        path = KeyFile(config.data_dir).path
+        source = f"This data directory's is in {path}." if path.exists() else "`openssl rand -hex 32` makes one."
+        raise CannotStart(f"With ClickHouse, set AGENT_ENCRYPTION_KEY, to the same key for every backend. {source}")
+
+
 def sealed_names(stored: Mapping[str, str]) -> list[str]:
     return sorted({name.removeprefix(_PREFIX) for name in _sealed_in(stored)} - {_CHECK})
 
@@ -103,7 +111,7 @@ def why_no_key_fits(config: Config) -> str:
     if config.encryption_key or key_in(path):
         source = "AGENT_ENCRYPTION_KEY" if config.encryption_key else f"The key in {path}"
         remedy = "Use the original key, or the one that it was rotated to."
-        return f"{source} is not the key of {config.data_dir}. {remedy} {_IF_LOST}"
+        return f"{source} is not the key of {config.store_name}. {remedy} {_IF_LOST}"
     problem = "does not hold 64 hex digits" if path.exists() else "is missing"
     return f"{path} {problem}. Restore it, or set AGENT_ENCRYPTION_KEY to the original key. {_IF_LOST}"
 

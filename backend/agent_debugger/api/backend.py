@@ -1,6 +1,6 @@
 """Puts the parts together. The HTTP and gRPC fronts are thin layers over one Backend."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -12,6 +12,7 @@ from agent_debugger.access.preferences import Preferences
 from agent_debugger.access.secrecy import without_secrets
 from agent_debugger.access.vault import Vault
 from agent_debugger.api.bundle import VIEWER
+from agent_debugger.api.sharing import RENEW_SECONDS, Sharing
 from agent_debugger.api.tally import Tally
 from agent_debugger.debug.diff.sides import Sides
 from agent_debugger.debug.export.anonymous import Anonymiser
@@ -33,8 +34,8 @@ from agent_debugger.ingest.writer import Writer
 from agent_debugger.insights.flags import Flagger
 from agent_debugger.model.errors import CannotStart, Unavailable
 from agent_debugger.model.exports import ExportFormat
-from agent_debugger.store.embedded.store import EmbeddedStore
-from agent_debugger.store.protocols import Store
+from agent_debugger.store.opening import open_store
+from agent_debugger.store.protocols import Store, Topic
 from agent_debugger.store.scratch import clear_scratch
 from agent_debugger.whatif.forks.deletion import Branches
 from agent_debugger.whatif.forks.service import ForkService
@@ -47,10 +48,10 @@ class Backend:
         """Raises CannotStart. Only a server is worth the start of a worker process."""
         self.config = config
         with ExitStack() as opened:
-            self.store: Store = EmbeddedStore(config.data_dir)
-            opened.callback(self.store.close)
+            self.store: Store = opened.enter_context(open_store(config.data_dir, config.store_address))
             clear_scratch(config.data_dir)
             try:
+                self._join(is_serving, opened)
                 vault = Vault(self.store.settings, config, forget_secrets)
                 self.preferences = Preferences(self.store.settings, vault, config)
                 self.gate = Gate(config, self.store.settings, vault, self.preferences)
@@ -89,11 +90,12 @@ class Backend:
         self.timelines = Timelines(self.recordings)
         self.replays = Sessions(self.timelines)
         self._start_erasure()
-        self.chores = Chores(
-            [self.gate.tokens.save_uses, self.eraser.finish, self.retention.apply, self.purge.start_if_due]
-        )
+        self._start_sharing()
+        leaders = map(self._if_leading, [self.retention.apply, self.purge.start_if_due])
+        self.chores = Chores([self.gate.tokens.save_uses, self._finish_erasures, *leaders])
         self._opened.callback(self.chores.stop)
-        compaction = Chores([self.purge.compact], QUIET_SECONDS)
+        leftovers = [self._if_leading(self.forks.close_leftovers)] if self.store.peers.may_come else []
+        compaction = Chores([self.purge.compact, *leftovers], QUIET_SECONDS)
         if is_serving:
             compaction.do_now()
         self._opened.callback(compaction.stop)
@@ -115,6 +117,7 @@ class Backend:
 
     def change_settings(self, body: Any) -> None:
         self.preferences.change(body)
+        self.sharing.wait_for_others()
         self.follower.use_prices(self.preferences.prices)
         self.forks.follow_settings()
         self.chores.do_now()
@@ -133,7 +136,30 @@ class Backend:
         self.purge = Purge(store, follower, self.eraser)
         self.retention = Retention(store, follower, self.eraser, self.purge, self.trail, self.preferences.retention)
         with suppress(Unavailable):  # It is a chore too.
-            self.eraser.finish()
+            self._finish_erasures()
+
+    def _finish_erasures(self) -> None:
+        self.eraser.finish(with_jobs=self.store.peers.leads)
+
+    def _join(self, is_serving: bool, opened: ExitStack) -> None:
+        peers = self.store.peers
+        peers.join(is_serving)
+        if peers.may_come:
+            opened.callback(Chores([peers.renew], RENEW_SECONDS).stop)
+
+    def _start_sharing(self) -> None:
+        loaders = [self.preferences.load, self.gate.tokens.load, self.gate.sign_ins.load, self.flagger.load_rules]
+        loaders += [lambda: self.follower.adopt_prices(self.preferences.prices), self.forks.follow_settings]
+        listeners: dict[Topic, Callable[[list[str]], object]] = {
+            "wanted": lambda run_ids: self.follower.hurry(set(run_ids)),
+            "erased": self._forget,
+            "cancel": lambda fork_ids: self.forks.stop(*fork_ids),
+        }
+        self.sharing = Sharing(self.store, loaders, listeners)
+        self._opened.callback(self.sharing.stop)
+
+    def _if_leading(self, chore: Callable[[], object]) -> Callable[[], object]:
+        return lambda: self.store.peers.leads and chore()
 
     def _forget(self, run_ids: Collection[str]) -> None:
         self.replays.forget(run_ids)

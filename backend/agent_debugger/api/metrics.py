@@ -63,10 +63,10 @@ def _of_ingest(backend: Backend) -> Iterator[Metric]:
 def _of_store(backend: Backend) -> Iterator[Metric]:
     """What a failing store cannot tell is left out."""
     store = backend.store
-    used, free = store.disk_space()
-    yield _gauge("disk_used_bytes", "The record and the indexes.", used)
-    yield _gauge("disk_free_bytes", "Free on the data directory's disk.", free)
     with suppress(Unavailable):
+        used, free = store.disk_space()
+        yield _gauge("disk_used_bytes", "The record and the indexes.", used)
+        yield _gauge("disk_free_bytes", "Free on the store's disk.", free)
         backlog = store.journal.backlog()
         lag = max(time.time_ns() - backlog.oldest_queued_at, 0) / 1e9 if backlog.oldest_queued_at else 0
         yield _gauge("index_backlog_spans", "Acknowledged, and not yet searchable.", backlog.spans)

@@ -129,7 +129,7 @@ def connected(config: Config) -> Iterator[Api]:
         # A named token keeps its role and its name in the audit trail, whether or not a server is running.
         named = config.token if config.token and config.token.startswith("adb_") else None
         if named and not found.gate.tokens.holder_of(named):
-            raise TurnedAway(f"No server is running, and {config.data_dir} does not know AGENT_TOKEN. {_GET_ANOTHER}")
+            raise TurnedAway(f"No server is running, and {config.store_name} does not know AGENT_TOKEN. {_GET_ANOTHER}")
         wait_until_indexed(found)
         token = named or found.gate.token_for_ingest()
         with app_transport(found) as app, _client("http://localhost", token, config, app) as http:

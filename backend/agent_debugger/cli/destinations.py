@@ -77,7 +77,7 @@ def destination(config: Config) -> Iterator[Destination]:
 
 class _Directory:
     def __init__(self, backend: Backend) -> None:
-        self.name = str(backend.config.data_dir)
+        self.name = backend.config.store_name
         self._backend = backend
 
     def record(self, batch: Batch) -> str:

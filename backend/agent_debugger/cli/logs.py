@@ -15,7 +15,7 @@ _LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "warn": logging.WARNING
 def start_logging(config: Config) -> None:
     keep_secret(config.encryption_key, config.new_encryption_key, config.model_key)
     keep_secret(config.admin_token, config.ingest_token, config.token)
-    for url in (config.model_url, config.url, config.debugger_url):
+    for url in (config.model_url, config.url, config.debugger_url, config.store_url):
         keep_login_secret(url)
     level = _LEVELS[config.log_level]
     logging.getLogger("agent_debugger").setLevel(level)

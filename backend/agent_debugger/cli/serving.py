@@ -10,6 +10,7 @@ from agent_debugger import __version__
 from agent_debugger.access.config import OPEN_BEHIND_PROXY, Config, is_loopback, load_config
 from agent_debugger.cli.addresses import leave_address, url_of
 from agent_debugger.cli.logs import start_logging
+from agent_debugger.model.runs import RunFilter
 
 if TYPE_CHECKING:
     from agent_debugger.access.tls import Identity
@@ -44,11 +45,17 @@ def run_server(
             log.warning("%s Replace it, and start the server again.", identity.date_problem)
         if config.is_open_behind_proxy:
             log.warning(OPEN_BEHIND_PROXY)
+        if config.store_url and (config.data_dir / "record.sqlite").exists() and _is_empty(backend):
+            log.warning("The runs in %s are not in ClickHouse. `agent-debugger migrate` copies them.", config.data_dir)
         if then:
             then(backend, ports)
 
     serve(config, announce, forget_secrets, identity)
     print("Stopped.", flush=True)
+
+
+def _is_empty(backend: "Backend") -> bool:
+    return not (backend.store.runs.page(RunFilter(all=True), 1).runs or backend.store.journal.pending(1))
 
 
 def _welcome(backend: "Backend", ports: "Ports", identity: "Identity | None") -> str:
@@ -59,7 +66,7 @@ def _welcome(backend: "Backend", ports: "Ports", identity: "Identity | None") ->
         "API": url_of(config, ports.api or ports.dashboard, host),
         "OTLP/HTTP": url_of(config, ports.otlp_http or ports.api or ports.dashboard, host),
         "OTLP/gRPC": url_of(config, ports.otlp_grpc, host) if ports.otlp_grpc else "off: its port is in use",
-        "Data": str(config.data_dir),
+        "Data": config.store_name,
     }
     if identity:
         lines["Certificate"] = f"for {', '.join(identity.names) or 'no name'}, until {identity.expires_at:%Y-%m-%d}"

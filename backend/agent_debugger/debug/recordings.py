@@ -28,8 +28,7 @@ class Recordings:
 
     def existing(self, run_ids: list[str]) -> list[str]:
         """Those that are runs, once they are indexed. Logs alone may not make one."""
-        for run_id in reversed(run_ids):
-            self._follower.catch_up(run_id)
+        self._follower.catch_up(*run_ids)
         found = set(self.store.runs.ids(RunFilter(ids=run_ids, all=True)))
         return [run_id for run_id in run_ids if run_id in found]
 
@@ -38,8 +37,7 @@ class Recordings:
 
     def current(self, listed: list[Run]) -> list[Run]:
         """Runs from a list, which may be a moment behind, as they now are."""
-        for run in listed:
-            self._follower.catch_up(run.id)
+        self._follower.catch_up(*(run.id for run in listed))
         found = self.store.runs.get([run.id for run in listed])
         return [found[run.id] for run in listed if run.id in found]
 

@@ -40,8 +40,8 @@ def narrowed(store: Store, query: str | None, where: RunFilter) -> RunFilter:
     """With a query, to the runs that hold each of its words in any of their steps or annotations."""
     if not (query and query.strip()):
         return where
-    found = [store.search.run_ids(phrase) | annotated_run_ids(store, phrase) for phrase in parse_query(query)]
-    return replace(where, ids=list(set.intersection(*found)) if found else [])
+    sought = {phrase: annotated_run_ids(store, phrase) for phrase in parse_query(query)}
+    return store.search.narrowed(where, sought) if sought else replace(where, ids=[])
 
 
 def search_all(
@@ -68,12 +68,12 @@ def search_steps(
     """The steps that hold every word, newest first, and the offset of the next page."""
     if not (phrases := parse_query(query)):
         return [], None
-    run_ids = None if replace(where, all=False) == RunFilter() else store.runs.ids(where)
+    runs = None if replace(where, all=False) == RunFilter() else where
     patterns = [pattern_for(phrase) for phrase in phrases]
     page = _Page()
     at, size = offset, limit + 1
     while at - offset < _MOST_EXAMINED:
-        matches = store.search.find(phrases, size, at, run_ids, _KINDS.get(step_type))
+        matches = store.search.find(phrases, size, at, runs, _KINDS.get(step_type))
         payloads: dict[str, Payloads] = {}
         for position, run, step in _still_there(store, matches):
             if not (run.has_agent or where.all) or (step_type and (step is None or step.type != step_type)):

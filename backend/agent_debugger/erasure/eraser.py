@@ -83,16 +83,16 @@ class Eraser:
             self._store.journal.erase_chunks(NO_RUN, chunk_ids)
             self._follower.catch_up(NO_RUN)
 
-    def finish(self) -> None:
-        """Does what a crash or a failure cut short, and erases a fork that began as its parent went."""
+    def finish(self, with_jobs: bool = True) -> None:
+        """Does the jobs that a crash or a failure cut short, and erases a fork that began as its parent went."""
         with self._lock:
-            for key, value in self._store.settings.read().items():
+            for key, value in self._store.settings.read().items() if with_jobs else ():
                 if key.startswith(_JOB):
                     self._carry_out(key, msgspec.json.decode(value, type=_Job))
                 elif key.startswith(_OLD_JOB) and not self._store.journal.background_count():
                     self._carry_out(key, self._from_old_job(key.removeprefix(_OLD_JOB), loads(value)[0]))
             gone = self._erased_lately - self._store.journal.span_counts(self._erased_lately).keys()
-            for fork in [fork for run_id in gone for fork in self._store.forks.of(run_id)]:
+            for fork in self._store.forks.of_runs(gone) if gone else ():
                 self.erase_fork(fork.id)
             self._erased_lately.clear()
 
@@ -106,7 +106,7 @@ class Eraser:
                 self._add_borrowers(scope)
             return Erased(len(scope.runs), None)
         with self._lock:
-            scope, incurred = find(), self.debt.times_incurred
+            scope, before = find(), self.debt.latest
             borrowers = self._add_borrowers(scope, stop=True) if with_borrowers else []
             while self._branches.stop(scope.runs):
                 self._follower.catch_up_with_unindexed()
@@ -119,7 +119,7 @@ class Eraser:
                 self._branches.leave(scope.runs)
                 self._store.settings.write({key: as_text(job)})
                 self._carry_out(key, job)
-            return Erased(len(scope.runs), self.debt.due_by if self.debt.times_incurred > incurred else None)
+            return Erased(len(scope.runs), self.debt.due_by if self.debt.latest != before else None)
 
     def _add_borrowers(self, scope: Scope, stop: bool = False) -> list[str]:
         """Adds the samples of other runs' forks that copied from these runs, and gives the ids of those forks."""
@@ -158,6 +158,7 @@ class Eraser:
             store.forks.erase(run_ids)
             self._follower.catch_up_with(run_ids)
             self._forget(run_ids)
+            store.peers.tell("erased", run_ids)
             self._erased_lately.update(run_ids)
         for fork_id in job.fork_ids:
             store.forks.remove(fork_id)

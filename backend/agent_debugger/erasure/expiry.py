@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Literal
 
+from agent_debugger.erasure.at_stake import runs_at_stake
 from agent_debugger.erasure.clock import DAY_NS
 from agent_debugger.index.echoes import originals
 from agent_debugger.model.annotations import AnnotationFilter
@@ -40,11 +41,10 @@ class Lot:
 
 @dataclass
 class Expiry:
-    """Oldest first. `scale` turns a lot's size in the record into its share of the disk."""
+    """Oldest first."""
 
     going: list[Lot]
     spared: list[Lot]
-    scale: float
 
 
 @dataclass(frozen=True)
@@ -64,13 +64,14 @@ def bookmarks_in(store: Store) -> Bookmarks:
     )
 
 
-def lots_in(store: Store, bookmarks: Bookmarks) -> list[Lot]:
-    """Oldest first."""
-    holdings, listed = store.journal.holdings(), {run.id: run for run in store.runs.all_ties()}
+def lots_in(store: Store, bookmarks: Bookmarks, limits: RetentionLimits, now: int) -> list[Lot]:
+    """Those that the limits may concern, oldest first."""
+    echoes = originals(store.runs)
+    holdings, listed = runs_at_stake(store, echoes, limits, now)
     holdings.pop(NO_RUN, None)
-    parents = originals(store.runs) | {run.id: run.forked_from for run in listed.values() if run.forked_from}
+    parents = echoes | {run.id: run.forked_from for run in listed.values() if run.forked_from}
     parents = {child: parent for child, parent in parents.items() if parent in holdings}
-    marked = {run.id for run in listed.values() if run.session_id in bookmarks.session_ids} | bookmarks.run_ids
+    marked = {run.id for run in store.runs.ties("session_id", bookmarks.session_ids)} | bookmarks.run_ids
     marked = _with_sub_agents(store, marked)
 
     families: dict[str, Lot] = defaultdict(Lot)
@@ -93,7 +94,7 @@ def lots_in(store: Store, bookmarks: Bookmarks) -> list[Lot]:
 
 
 def expiry_of(lots: list[Lot], limits: RetentionLimits, now: int, stored_bytes: int) -> Expiry:
-    """`stored_bytes` is what the lots take on disk, with all that was derived from them."""
+    """`stored_bytes` is what the store takes on disk. It counts only with a limit on that, when the lots are all."""
     scale = stored_bytes / max(1, sum(lot.size for lot in lots))
     for lot in lots:
         lot.reason = _too_old_for(lot, limits, now)
@@ -101,9 +102,7 @@ def expiry_of(lots: list[Lot], limits: RetentionLimits, now: int, stored_bytes: 
         staying = [lot for lot in lots if lot.is_bookmarked or not lot.reason]
         _fit(staying, limits.retention_gb * GIGABYTE / min(scale, _LARGEST_SCALE), now)
     expired = [lot for lot in lots if lot.reason]
-    return Expiry(
-        [lot for lot in expired if not lot.is_bookmarked], [lot for lot in expired if lot.is_bookmarked], scale
-    )
+    return Expiry([lot for lot in expired if not lot.is_bookmarked], [lot for lot in expired if lot.is_bookmarked])
 
 
 def _too_old_for(lot: Lot, limits: RetentionLimits, now: int) -> Reason | None:

@@ -30,8 +30,8 @@ class Names(NamedTuple):
 
 def unlisted_runs(store: Store) -> list[Ties]:
     journal, runs = store.journal, []
-    logs_alone = {run_id for run_id, spans in journal.span_counts(journal.sizes()).items() if not spans}
-    for run_id in logs_alone - {NO_RUN, *store.runs.ids(RunFilter(all=True))}:
+    logs_alone = journal.without_spans()
+    for run_id in set(logs_alone) - {NO_RUN, *store.runs.ids(RunFilter(all=True, ids=logs_alone))}:
         run = Ties(run_id)
         for chunk in _chunks(journal, run_id, journal.chunk_ids(run_id)):
             for names in map(_names_in, _entries(chunk)):

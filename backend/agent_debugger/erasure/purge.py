@@ -91,9 +91,9 @@ class Purge:
 
     def _purge(self) -> None:
         with self._files_lock:
-            times_incurred, began_at = self._debt.times_incurred, time.time_ns()
+            latest, began_at = self._debt.latest, time.time_ns()
             self._eraser.finish()
             self._follower.wait_until_searchable(self.stopping)
             self._store.purge(self.stopping)
-            self._debt.pay(times_incurred, began_at)
+            self._debt.pay(latest)
         log.info("Purged what was erased, in %.1f s.", (time.time_ns() - began_at) / 1e9)

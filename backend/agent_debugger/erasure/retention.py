@@ -40,9 +40,10 @@ class Retention:
 
     def preview(self, limits: RetentionLimits) -> RetentionPreview:
         self._follower.catch_up_with_unindexed()
-        stored_bytes = self._store.disk_space()[0]
-        expiry = expiry_of(lots_in(self._store, bookmarks_in(self._store)), limits, time.time_ns(), stored_bytes)
-        size = round(sum(lot.size for lot in expiry.going) * expiry.scale)
+        store, now = self._store, time.time_ns()
+        stored_bytes = store.disk_space()[0]
+        expiry = expiry_of(lots_in(store, bookmarks_in(store), limits, now), limits, now, stored_bytes)
+        size = round(sum(lot.size for lot in expiry.going) * stored_bytes / max(1, store.record_bytes()[0]))
         return RetentionPreview(_runs_in(expiry.going), size, _runs_in(expiry.spared), stored_bytes)
 
     def apply(self) -> None:
@@ -75,7 +76,8 @@ class Retention:
     def _look(self, limits: RetentionLimits, now: int) -> tuple[list[Lot], Bookmarks]:
         self._follower.catch_up_with_unindexed()
         began, bookmarks = time.monotonic(), bookmarks_in(self._store)
-        going = expiry_of(lots_in(self._store, bookmarks), limits, now, self._store.disk_space()[0]).going
+        lots = lots_in(self._store, bookmarks, limits, now)
+        going = expiry_of(lots, limits, now, self._store.disk_space()[0]).going
         self._resting_until = time.monotonic() + _REST * (time.monotonic() - began)
         return going, bookmarks
 

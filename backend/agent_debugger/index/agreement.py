@@ -25,6 +25,6 @@ def _is_search_empty(store: Store, waiting: set[str]) -> bool:
     """A step with no text has no entry, so only the lack of all is a sure sign."""
     latest = store.runs.page(RunFilter(), _SEARCHED_RUNS).runs
     settled = [run.id for run in latest if run.step_count and run.id not in waiting]
-    if not settled or store.search.find([], 1, run_ids=settled):
+    if not settled or store.search.find([], 1, runs=settled):
         return False
     return not any(store.journal.pending(1, run_id) or not store.journal.chunk_ids(run_id) for run_id in settled)

@@ -6,9 +6,10 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Future
 
 from agent_debugger.index.indexer import Indexer, Round
+from agent_debugger.index.others import wait_for_others
 from agent_debugger.index.search_feed import SearchFeed
 from agent_debugger.index.trouble import RETRY_SECONDS, Trouble
-from agent_debugger.model.errors import Unavailable
+from agent_debugger.model.errors import Superseded, Unavailable
 from agent_debugger.model.json_values import canonical
 from agent_debugger.model.prices import Prices
 from agent_debugger.model.runs import Run, RunFilter
@@ -35,15 +36,18 @@ _CLOSE_ITEMS = 200
 _CLOSE_SPANS = 800
 _READ_PATIENCE_SECONDS = 60.0
 
-# The runs that someone waits for.
-_Reader = tuple[Collection[str], Future[None]]
+# Nothing wakes this backend when another has recorded something.
+_LOOK_SECONDS, _LOOK_SECONDS_AMONG_PEERS = 1.0, 0.2
+
+# The runs that someone waits for. Those that another backend indexes are taken out.
+_Reader = tuple[set[str], Future[None]]
 
 
 class Follower:
     def __init__(self, store: Store, with_worker: bool = False) -> None:
         # Hears of each run that was written, on the indexer's thread.
         self.on_written: Callable[[Run], None] = lambda _: None
-        self._store = store
+        self._store, self._peers = store, store.peers
         self._feed = SearchFeed(store.journal, store.search)
         self._trouble = Trouble()
         self._indexer = Indexer(store, with_worker)
@@ -65,9 +69,13 @@ class Follower:
         self._feed.start()
         self._thread.start()
 
+    def adopt_prices(self, prices: Prices) -> None:
+        """For what is read from now on."""
+        self._indexer.prices = prices
+
     def use_prices(self, prices: Prices) -> None:
         """Reads every run again if it was last read by another reader, or with other prices."""
-        self._indexer.prices = prices
+        self.adopt_prices(prices)
         read_with = f"{READER_VERSION} {canonical(prices).decode()}"
         if self._store.settings.read().get("reader_version") != read_with:
             self.reindex()
@@ -91,34 +99,41 @@ class Follower:
 
     def backlog(self) -> Backlog:
         """What waits to be read. The search index lets changes gather on purpose."""
-        return self._store.journal.backlog(but=self._feed.held)
+        return self._store.journal.backlog(but=self._feed.held, own=True)
 
-    def catch_up(self, run_id: str) -> None:
-        """Returns once the run and its steps show all that was acknowledged. Raises Unavailable."""
-        if self._pending(run_id, 1, but=self._feed.held):
-            self.catch_up_with([run_id])
+    def catch_up(self, *run_ids: str) -> None:
+        """Returns once the runs and their steps show all that was acknowledged. Raises Unavailable."""
+        if waiting := {each.run_id for each in self._store.journal.pending_of(run_ids, self._feed.held)}:
+            self.catch_up_with(waiting)
 
     def catch_up_with(self, run_ids: Collection[str]) -> None:
-        """All in one round."""
+        """Those that this backend indexes are done in one round."""
+        try:
+            if own := set(filter(self._peers.indexes, run_ids)):
+                self.hurry(own).result(_READ_PATIENCE_SECONDS)
+            if others := set(run_ids) - own:
+                wait_for_others(self._store, others, _READ_PATIENCE_SECONDS)
+        except TimeoutError:
+            raise Unavailable("This run is still being indexed. Retry in a moment.") from None
+
+    def hurry(self, run_ids: set[str]) -> Future[None]:
+        """They go into the next round."""
         indexed: Future[None] = Future()
         with self._readers_lock:
             self._readers.append((run_ids, indexed))
         self._hurry.set()
         self._work_came.set()
-        try:
-            indexed.result(_READ_PATIENCE_SECONDS)
-        except TimeoutError:
-            raise Unavailable("This run is still being indexed. Retry in a moment.") from None
+        return indexed
 
     def catch_up_if_close(self) -> None:
         """For a read of several runs, which cannot know in advance which they are. Under load it does not wait."""
-        waiting = [each for each in self._pending(None, _CLOSE_ITEMS + 1, self._feed.held) if each.chunk_id]
+        waiting = [each for each in self._pending(_CLOSE_ITEMS + 1) if each.chunk_id]
         if 0 < len(waiting) <= _CLOSE_ITEMS and sum(each.spans for each in waiting) <= _CLOSE_SPANS:
             self.catch_up_with({each.run_id for each in waiting})
 
     def catch_up_with_all(self) -> None:
         """For a verdict on many runs. Raises Unavailable."""
-        self._catch_up_in_shares(self._pending(None, 10**9, self._feed.held))
+        self._catch_up_in_shares(self._pending(10**9))
 
     def catch_up_with_unindexed(self) -> None:
         """For erasure, which must know whose every run is. A run that is only being read again is known already."""
@@ -141,7 +156,7 @@ class Follower:
             del waiting[: len(share)]
 
     def _unindexed(self) -> list[Pending]:
-        waiting = self._pending(None, 10**9, self._feed.held)
+        waiting = self._pending(10**9)
         read_again = [each.run_id for each in waiting if not each.chunk_id and each.raw_size]
         listed = set(self._store.runs.ids(RunFilter(ids=read_again, all=True))) if read_again else set()
         return [each for each in waiting if each.chunk_id or not each.raw_size or each.run_id not in listed]
@@ -151,7 +166,12 @@ class Follower:
             self._work_came.clear()
             began = time.monotonic()
             try:
+                if self._peers.must_regroup:
+                    self._regroup()
                 rounds = self._work_while_much_waits()
+            except Superseded as lapse:
+                self._release(self._served, lapse)
+                continue
             except Exception as error:
                 self._trouble.report(error)
                 self._indexer.forget_all()
@@ -161,7 +181,12 @@ class Follower:
             # A round has a fixed cost, so a trickle is left to gather. The rest of a burst is not.
             if rounds == 1:
                 self._hurry.wait(min(_GATHERING * (time.monotonic() - began), _LONGEST_GATHERING_SECONDS))
-            self._work_came.wait(1.0)
+            self._work_came.wait(_LOOK_SECONDS_AMONG_PEERS if self._peers.are_there else _LOOK_SECONDS)
+
+    def _regroup(self) -> None:
+        self._feed.drain()
+        self._indexer.forget_all()
+        self._peers.regroup()
 
     def _work_while_much_waits(self) -> int:
         """The worker reads each round while the one before is written. Gives how many there were."""
@@ -179,27 +204,33 @@ class Follower:
                 spans, written_at = 0, time.monotonic()
             self._release(readers)
             current, rounds = following or self._begin([], at_least=_AHEAD_SPANS), rounds + 1
+        if not rounds:  # The store answers again, and nothing is left that could fail.
+            self._trouble.clear()
         return rounds
 
     def _begin(self, under_way: list[str], at_least: int) -> Round | None:
         """For the runs that readers wait for, or else the oldest work, if it has `at_least` so many spans."""
+        if self._peers.must_regroup:
+            self._work_came.set()
+            return None
         self._hurry.clear()
         with self._readers_lock:
             readers, self._readers = self._readers, []
         self._served += readers
         if readers:
             self._hurried_until = time.monotonic() + _HURRIED_SECONDS
+        for run_ids, _ in readers:
+            run_ids -= {run_id for run_id in run_ids if not self._peers.indexes(run_id)}
         wanted = {run_id for run_ids, _ in readers for run_id in run_ids}
         kept = self._feed.held.union(self._indexer.kept_tickets, under_way)
-        waiting = self._pending(None, _ROUND_ITEMS, kept)
+        waiting = self._store.journal.pending(_ROUND_ITEMS, but=kept, own=True)
         work = _first_share(waiting, self._round_spans(waiting))
         is_much = len(work) < len(waiting) or len(work) == _ROUND_ITEMS or sum(each.spans for each in work) >= at_least
         if not (readers or is_much):
             if waiting:
                 self._work_came.set()
             return None
-        for run_id in wanted:
-            work += self._pending(run_id, 10**9, kept)
+        work += self._store.journal.pending_of(wanted, kept)
         return self._indexer.begin({each.ticket: each for each in work}.values(), wanted)
 
     def _round_spans(self, waiting: list[Pending]) -> int:
@@ -214,7 +245,8 @@ class Follower:
         self._indexer.gather(collected)
         if collected.tickets:
             kept = self._feed.held.union(self._indexer.kept_tickets)
-            self._feed.submit(collected.changes.search, is_last=is_last and not self._pending(None, 1, kept))
+            is_last = is_last and not self._store.journal.pending(1, but=kept, own=True)
+            self._feed.submit(collected.changes.search, is_last)
 
     def _write(self) -> None:
         runs, tickets = self._indexer.write()
@@ -233,8 +265,8 @@ class Follower:
                 indexed.set_result(None)
         del self._served[: len(readers)]
 
-    def _pending(self, run_id: str | None, limit: int, but: frozenset[str]) -> list[Pending]:
-        return self._store.journal.pending(limit, run_id, but)
+    def _pending(self, limit: int) -> list[Pending]:
+        return self._store.journal.pending(limit, but=self._feed.held)
 
 
 def _first_share(waiting: list[Pending], most_spans: int = _ROUND_SPANS) -> list[Pending]:

@@ -140,7 +140,7 @@ def _opened(chunk: Chunk) -> OpenChunk:
     try:
         groups = open_chunk(chunk)
     except (ZstdError, DecodeError):
-        log.error("Chunk %s of run %s is damaged on disk. Restore record.sqlite from a backup.", chunk.id, chunk.run_id)
+        log.error("Chunk %s of run %s is damaged on disk. Restore the record from a backup.", chunk.id, chunk.run_id)
         opened.damaged = True
         return opened
     for resource_group, scope_group, items in groups:

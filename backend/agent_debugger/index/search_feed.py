@@ -8,7 +8,7 @@ from queue import Empty, Queue
 
 from agent_debugger.index.live_run import SearchChanges
 from agent_debugger.index.trouble import RETRY_SECONDS, Trouble
-from agent_debugger.model.errors import Unavailable
+from agent_debugger.model.errors import Superseded, Unavailable
 from agent_debugger.store.protocols import Journal, Search
 
 # Each commit makes a segment, and merging small ones would cost as much as indexing them did. So while more work
@@ -63,6 +63,10 @@ class SearchFeed:
             self._held = self._held.union(tickets)
         self._queue.put_nowait(_Batch(None, tickets))
 
+    def drain(self) -> None:
+        """Returns once all that was submitted is committed, or was dropped."""
+        self._queue.join()
+
     def _wait_for_room(self) -> None:
         while self._queue.qsize() >= _MOST_WAITING:
             if self.trouble.message:
@@ -72,7 +76,9 @@ class SearchFeed:
     def _run(self) -> None:
         while not (self._stopping.is_set() and self._queue.empty()):
             if first := self._next(0.1):
-                self._process([first])
+                self._process(batches := [first])
+                for _ in batches:
+                    self._queue.task_done()
 
     def _next(self, seconds: float) -> _Batch | None:
         try:
@@ -81,12 +87,12 @@ class SearchFeed:
             return None
 
     def _process(self, batches: list[_Batch]) -> None:
-        if batches[0].changes and not self._persist(lambda: self._commit(batches)):
-            return
+        is_committed = not batches[0].changes or self._persist(lambda: self._commit(batches))
         tickets = [ticket for batch in batches for ticket in batch.tickets]
-        if tickets and self._persist(lambda: self._journal.done(tickets)):
-            with self._held_lock:
-                self._held = self._held.difference(tickets)
+        if tickets and is_committed:
+            self._persist(lambda: self._journal.done(tickets))
+        with self._held_lock:
+            self._held = self._held.difference(tickets)
 
     def _commit(self, batches: list[_Batch]) -> None:
         """Adds to `batches` those that come until the commit is due."""
@@ -114,10 +120,13 @@ class SearchFeed:
         return [following] if following else []
 
     def _persist(self, work: Callable[[], None]) -> bool:
-        """Tries until it works, or the server stops."""
+        """Tries until it works, the server stops, or another backend may have taken the work over."""
         while True:
             try:
                 work()
+            except Superseded:
+                self.trouble.clear()
+                return False
             except Exception as error:
                 self.trouble.report(error)
                 if self._stopping.wait(RETRY_SECONDS):

@@ -32,10 +32,14 @@ _BUDGET_OF = {figure: budget for budget, figure in BUDGETS.items()}
 class Flagger:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.rules = msgspec.json.decode(store.settings.read().get(_KEY, "[]"), type=list[Rule])
         self._norms: dict[str | None, list[tuple[Rule, str]]] = {}
         self._norms_due = 0.0
         self._lock = threading.Lock()
+        self.load_rules()
+
+    def load_rules(self) -> None:
+        with self._lock:
+            self.rules = msgspec.json.decode(self._store.settings.read().get(_KEY, "[]"), type=list[Rule])
 
     def replace_rules(self, body: Any) -> None:
         rules = read_rules(body)

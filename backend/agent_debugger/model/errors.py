@@ -46,12 +46,22 @@ class Unavailable(Refusal):
     """The server is busy or its storage is failing."""
 
 
+class Superseded(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("This backend lost touch with the store, so its indexing starts over. Retry in a moment.")
+
+
 class TooMany(Refusal):
     """A limit on how often or how many at once."""
 
     def __init__(self, message: str, retry_after_seconds: int) -> None:
         super().__init__(message)
         self.retry_after_seconds = retry_after_seconds
+
+
+class NoBackups(Conflict):
+    def __init__(self) -> None:
+        super().__init__("A store in ClickHouse is backed up and restored with its own BACKUP; see docs/scaling.md.")
 
 
 class CannotStart(Exception):

@@ -109,6 +109,8 @@ class RunFilter:
     metadata: dict[str, str] = field(default_factory=dict)
     ids: list[str] | None = None
     id_prefix: str | None = None
+    # A condition that the store's search has set, in its engine's own terms.
+    found_by_search: tuple[str, list[Any]] | None = None
 
 
 @dataclass(slots=True, frozen=True)

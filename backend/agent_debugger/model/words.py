@@ -6,6 +6,9 @@ Text is folded one character at a time, so a place in the folded text can be tra
 import string
 import unicodedata
 
+# A word of this size cannot be searched for.
+LONGEST_WORD_BYTES = 1024
+
 # Scripts written without spaces (and Hangul, which glues particles on): each character is a word.
 _UNSPACED = (
     range(0x0E00, 0x1000),  # Thai, Lao, Tibetan

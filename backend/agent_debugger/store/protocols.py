@@ -1,8 +1,8 @@
 """What the rest of the backend may ask of storage.
 
 An engine needs no global sequence, no update in place and no transaction across tables. Every method may be
-called from any thread, and raises Unavailable when the storage behind it fails. Runs and Search each have one
-writer at a time. tests/store holds the suite that every engine passes.
+called from any thread, and raises Unavailable when the storage behind it fails. In each backend, Runs and Search
+have one writer at a time. tests/store holds the suite that every engine passes.
 """
 
 import threading
@@ -82,13 +82,21 @@ class Journal(Chunks, Protocol):
     def append(self, chunks: Sequence[Chunk]) -> None:
         """On return the chunks are on disk and pending. One that is already there, or barred, changes nothing."""
 
-    def pending(self, limit: int, run_id: str | None = None, but: Collection[str] = ()) -> list[Pending]:
-        """Work that is not done, but for those tickets. Oldest first, with background work after the rest."""
+    def pending(
+        self, limit: int, run_id: str | None = None, but: Collection[str] = (), own: bool = False
+    ) -> list[Pending]:
+        """Work that is not done, but for those tickets. Oldest first, with background work after the rest.
+
+        With `own`, only of the runs that this backend indexes.
+        """
+
+    def pending_of(self, run_ids: Collection[str], but: Collection[str] = ()) -> list[Pending]:
+        """All that of those runs, in the same order."""
 
     def background_count(self) -> int:
         """The runs that a rebuild has yet to do."""
 
-    def backlog(self, but: Collection[str] = ()) -> Backlog:
+    def backlog(self, but: Collection[str] = (), own: bool = False) -> Backlog:
         """Leaves out background work, and those tickets."""
 
     def done(self, tickets: Collection[str]) -> None:
@@ -105,6 +113,12 @@ class Journal(Chunks, Protocol):
 
     def sizes(self) -> dict[str, int]:
         """The stored bytes of each run's chunks."""
+
+    def stored_before(self, moment: int) -> list[str]:
+        """The runs that have got nothing since."""
+
+    def without_spans(self) -> list[str]:
+        """The runs that have only logs."""
 
     def holdings(self, run_ids: Collection[str] | None = None) -> dict[str, Holding]:
         """Of those runs, or all, that have a chunk."""
@@ -196,6 +210,8 @@ class Runs(Protocol):
 
     def all_ties(self) -> list[Ties]: ...
 
+    def without_agent(self) -> list[str]: ...
+
     def links(self, run_ids: Collection[str]) -> set[tuple[str, str]]:
         """Each run and the `linked_run_id` of one of its steps, where either is among these."""
 
@@ -251,13 +267,13 @@ class Search(Protocol):
         phrases: Sequence[Phrase],
         limit: int,
         offset: int = 0,
-        run_ids: Collection[str] | None = None,
+        runs: Collection[str] | RunFilter | None = None,
         kinds: Collection[str] | None = None,
     ) -> list[Match]:
-        """The documents that hold every phrase, newest first."""
+        """The documents that hold every phrase, newest first. `runs` are ids, or those that meet a filter."""
 
-    def run_ids(self, phrase: Phrase) -> set[str]:
-        """The runs that hold the phrase anywhere."""
+    def narrowed(self, where: RunFilter, sought: Mapping[Phrase, set[str]]) -> RunFilter:
+        """To the runs that hold each phrase anywhere, or are among the ids that it comes with."""
 
 
 @dataclass(slots=True)
@@ -328,7 +344,10 @@ class Forks(Protocol):
     def of(self, run_id: str, offset: int = 0, limit: int | None = None) -> list[StoredFork]:
         """Newest first."""
 
-    def running(self) -> list[StoredFork]: ...
+    def of_runs(self, run_ids: Collection[str]) -> list[StoredFork]: ...
+
+    def running(self) -> list[StoredFork]:
+        """But for those that another backend is running."""
 
     def mentioning(self, text: str) -> list[StoredFork]:
         """Those whose body holds this text."""
@@ -360,6 +379,56 @@ class Settings(Protocol):
 
     def rewrite(self, changes: dict[str, str | None]) -> None:
         """Likewise, and no earlier value of any key stays on disk. For when nothing else uses the store."""
+
+
+# Runs that a reader waits for, runs that were erased, or forks to cancel.
+Topic = Literal["wanted", "erased", "cancel"]
+
+
+@dataclass(slots=True)
+class Message:
+    topic: Topic
+    ids: list[str]
+
+
+class Peers(Protocol):
+    """The other backends on this store. They share out the runs, so that each has one indexer at a time.
+
+    Once this backend's claim has lapsed, an indexer's writes raise Superseded until it has regrouped.
+    """
+
+    @property
+    def may_come(self) -> bool:
+        """False for an engine that admits no second backend."""
+
+    @property
+    def are_there(self) -> bool: ...
+
+    @property
+    def leads(self) -> bool:
+        """One backend does the chores of the whole store."""
+
+    @property
+    def must_regroup(self) -> bool: ...
+
+    def others(self) -> list[str]:
+        """The ids of those that are alive. Unlike `are_there`, it asks the store."""
+
+    def indexes(self, run_id: str) -> bool: ...
+
+    def join(self, is_server: bool) -> None:
+        """Closing the store leaves."""
+
+    def renew(self) -> None:
+        """Each second, to keep the claim and to learn who is there."""
+
+    def regroup(self) -> None:
+        """Gives up and takes over runs. The indexer must have no write under way, and remember no run."""
+
+    def tell(self, topic: Topic, ids: Collection[str]) -> None: ...
+
+    def news(self) -> list[Message]:
+        """What the others have told since the last call."""
 
 
 @dataclass(slots=True)
@@ -402,11 +471,17 @@ class Store(Protocol):
     @property
     def audit(self) -> Audit: ...
 
+    @property
+    def peers(self) -> Peers: ...
+
     def snapshot(self) -> Snapshot:
         """Of all that was durable at the call. No writer waits for it. Raises Conflict when it cannot be made."""
 
     def disk_space(self) -> tuple[int, int]:
         """The bytes that it takes in all, and those that are still free."""
+
+    def record_bytes(self) -> tuple[int, int]:
+        """The stored bytes of all chunks, and of those of the runs that have an agent."""
 
     def chunk_opener(self) -> Callable[[], Chunks] | None:
         """What another process unpickles and calls to read the chunks. None if the engine has no second process."""

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.clickhouse.engine import usual_store
 from tests.scripted_model import ScriptedModel
 from tests.traces import Debugger
 from tests.whatif.forks.forking import Forker, refunds
@@ -7,10 +8,11 @@ from tests.whatif.forks.forking import Forker, refunds
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
-    debugger, model = Debugger(tmp_path_factory.mktemp("data")), ScriptedModel()
-    yield debugger, model
-    debugger.backend.close()
-    model.close()
+    with usual_store() as url:
+        debugger, model = Debugger(tmp_path_factory.mktemp("data"), store_url=url), ScriptedModel()
+        yield debugger, model
+        debugger.backend.close()
+        model.close()
 
 
 @pytest.fixture

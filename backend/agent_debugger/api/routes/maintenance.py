@@ -60,8 +60,6 @@ def get_index_state(backend: TheBackend) -> Response:
 
 
 def _disk_use(store: Store) -> DiskUse:
-    sizes = store.journal.sizes()
-    runs, with_agent = store.runs.ids(RunFilter(all=True)), store.runs.ids(RunFilter())
-    record_bytes = sum(sizes.values())
-    no_agent_bytes = record_bytes - sum(sizes.get(run_id, 0) for run_id in with_agent)
-    return DiskUse(*store.disk_space(), record_bytes, no_agent_bytes, len(runs), len(runs) - len(with_agent))
+    with_agent, runs = store.analytics.count(RunFilter()), store.analytics.count(RunFilter(all=True))
+    record_bytes, agent_bytes = store.record_bytes()
+    return DiskUse(*store.disk_space(), record_bytes, record_bytes - agent_bytes, runs, max(runs - with_agent, 0))

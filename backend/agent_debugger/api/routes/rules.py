@@ -27,6 +27,7 @@ async def get_rules(backend: TheBackend) -> Response:
 @needs("admin", "change", "rules")
 def replace_rules(body: Body, backend: TheBackend) -> Response:
     backend.flagger.replace_rules(body)
+    backend.sharing.wait_for_others()
     return answer(RuleBook(backend.flagger.rules))
 
 

@@ -46,6 +46,7 @@ def generate_ingest_token(backend: TheBackend, visit: TheVisit) -> Response:
     """Replaces the saved ingest token. This is the only time that the new one is shown."""
     token = new_token()
     backend.preferences.change({"ingest_token": token})
+    backend.sharing.wait_for_others()
     visit.detail = "ingest_token"
     return answer(NewToken(token))
 

@@ -50,6 +50,7 @@ async def list_tokens(backend: TheBackend, offset: Offset, limit: Limit = MAX_TO
 def create_token(body: Annotated[Any, Depends(small_json)], backend: TheBackend, visit: TheVisit) -> Response:
     """This is the only time that the token is shown."""
     token, secret = backend.gate.tokens.create(checked(body, TokenRequest), visit.caller)
+    backend.sharing.wait_for_others()
     _name(visit, token)
     warnings = [] if backend.gate.has_admin_token else [_STILL_OPEN]
     return answer(CreatedToken(**asdict(token), token=secret, warnings=warnings))
@@ -60,6 +61,7 @@ def create_token(body: Annotated[Any, Depends(small_json)], backend: TheBackend,
 def revoke_token(token_id: str, backend: TheBackend, visit: TheVisit) -> None:
     """Its sign-ins and open streams end with it."""
     _name(visit, backend.gate.tokens.revoke(token_id))
+    backend.sharing.wait_for_others()
 
 
 @router.get("/audit", response_model=AuditPage)

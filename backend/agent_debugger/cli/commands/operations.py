@@ -54,6 +54,22 @@ def restore(
 
 
 @app.command()
+def migrate(
+    context: typer.Context,
+    store_url: Annotated[
+        str | None, typer.Option("--store-url", "--to", help="In place of AGENT_STORE_URL.", metavar="URL")
+    ] = None,
+    as_json: AsJson = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Copy the data directory to ClickHouse, and verify it. Stop the server first. It can be run again."""
+    stop_on_interrupt()
+    from agent_debugger.cli.operations.migrate import run_migration
+
+    run_migration(context.params)
+
+
+@app.command()
 def rotate_key(context: typer.Context, data_dir: DataDir = None) -> None:
     """Encrypt the saved secrets with a new key. Stop the server first."""
     stop_on_interrupt()

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from agent_debugger.access.config import Config
+from agent_debugger.access.vault import require_shared_key
 from agent_debugger.api.listeners import PURPOSES
 from agent_debugger.cli.addresses import configured_address, is_in_use, left_address, named_address, url_of
 from agent_debugger.cli.doctor import machine, server
@@ -16,8 +17,10 @@ from agent_debugger.cli.plain_text import Tone, Toned
 from agent_debugger.cli.serving import configure
 from agent_debugger.cli.session import Flags
 from agent_debugger.index.agreement import check_index
+from agent_debugger.store.clickhouse.address import Address
 from agent_debugger.store.embedded.snapshots import RECORD
 from agent_debugger.store.embedded.store import EmbeddedStore
+from agent_debugger.store.opening import open_clickhouse
 
 _TONES: dict[str, Tone] = {"skipped": "dim", "warning": "yellow", "failed": "red"}
 
@@ -49,12 +52,31 @@ def _examine(flags: Flags) -> Findings:
 
 def _files(config: Config, is_served: bool, has_tls: bool) -> Findings:
     yield from guarded("disk", machine.disk(config))
-    record = list(guarded("record", machine.record(config)))
-    yield from record
-    if record[0].status == "ok":
-        yield from guarded("key", machine.key(config, is_served))
+    if not (address := config.store_address):
+        record = list(guarded("record", machine.record(config)))
+        yield from record
+        if record[0].status == "ok":
+            yield from guarded("key", machine.key(config, is_served))
+    elif is_served:
+        yield Finding("record", "ok", f"It is in {address}.")
+    else:
+        yield from guarded("record", _clickhouse(config, address))
     yield from guarded("tls", machine.certificate(config))
     yield from machine.exposure(config, has_tls)
+
+
+def _clickhouse(config: Config, address: Address) -> Findings:
+    with closing(open_clickhouse(address)) as store:
+        yield Finding("record", "ok", f"{address} answers, and has its tables.")
+        used, free = store.disk_space()
+        yield machine.space(free, used, "ClickHouse")
+        yield from guarded("key", _shared_key(config, store.settings.read()))
+        yield server.agreement(check_index(store))
+
+
+def _shared_key(config: Config, stored: dict[str, str]) -> Findings:
+    require_shared_key(config)
+    yield from machine.key(config, False, stored)
 
 
 def _stopped(config: Config) -> Findings:
@@ -68,7 +90,7 @@ def _stopped(config: Config) -> Findings:
     files = list(_files(config, is_served=False, has_tls=bool(config.tls_cert)))
     yield from files
     failed = {each.check for each in files if each.status == "failed"}
-    if not is_held and not failed & {"disk", "record"} and (config.data_dir / RECORD).exists():
+    if not (is_held or config.store_url or failed & {"disk", "record"}) and (config.data_dir / RECORD).exists():
         yield from guarded("index", _index(config))
     yield from guarded("http", _trial(config, with_tls="tls" not in failed))
 

@@ -75,8 +75,10 @@ def record(config: Config) -> Findings:
         yield Finding("record", "ok", f"{path} is sound ({size(_bytes_of_record(config))}).")
 
 
-def key(config: Config, is_served: bool) -> Findings:
-    stored = settings_in(config.data_dir) if (config.data_dir / RECORD).exists() else {}
+def key(config: Config, is_served: bool, stored: dict[str, str] | None = None) -> Findings:
+    """Without `stored` settings, those of the data directory count."""
+    if stored is None:
+        stored = settings_in(config.data_dir) if (config.data_dir / RECORD).exists() else {}
     path = KeyFile(config.data_dir).path
     source = "AGENT_ENCRYPTION_KEY" if config.encryption_key else str(path)
     fitting = fitting_key(stored, known_keys(config))

@@ -17,7 +17,10 @@ _PORTS = {
     "otlp_grpc_port": "AGENT_OTLP_GRPC_PORT",
 }
 _SHOWN_LOSSES = 3
-_REBUILD = "Stop the server, and delete runs.duckdb and search/ from the data directory: both are rebuilt."
+_REBUILD = (
+    "Stop the server, and delete runs.duckdb and search/ from the data directory, "
+    "or in ClickHouse drop runs, steps, scores and documents: they are rebuilt."
+)
 
 
 def running(url: str, config: Config, is_here: bool) -> Findings:

@@ -20,7 +20,7 @@ from agent_debugger.cli.interrupts import stop_on_interrupt
 from agent_debugger.cli.output import Output
 from agent_debugger.cli.serving import configure
 from agent_debugger.cli.session import Flags
-from agent_debugger.model.errors import CannotStart, Invalid
+from agent_debugger.model.errors import CannotStart, Invalid, NoBackups
 from agent_debugger.store.embedded.restoring import held
 from agent_debugger.store.embedded.snapshots import require_record, take_snapshot
 from agent_debugger.store.private_files import put_in_place, write_private
@@ -59,6 +59,8 @@ def _backup(config: Config) -> Iterator[tuple[str, Iterator[bytes]]]:
         with over_http(url, config) as api, api.stream("/api/backup", {}) as reply:
             yield url, reply.iter_bytes()
         return
+    if config.store_url:
+        raise NoBackups
     require_record(config.data_dir)
     with held(config.data_dir):
         snapshot = take_snapshot(config.data_dir)

@@ -11,7 +11,7 @@ from agent_debugger.cli.session import Flags
 def run_rotation(flags: Flags) -> None:
     config, out = configure(flags), Output(as_json=False)
     names = rotate_key(config)
-    out.say(f"{config.data_dir} has a new key, for {counted(len(names), 'saved secret')}.")
+    out.say(f"{config.store_name} has a new key, for {counted(len(names), 'saved secret')}.")
     if config.encryption_key:
         out.paragraph("Now set AGENT_ENCRYPTION_KEY to the new key, and unset AGENT_NEW_ENCRYPTION_KEY.")
     else:

@@ -15,9 +15,10 @@ from agent_debugger.model.json_values import as_text
 from agent_debugger.model.search import Phrase
 from agent_debugger.model.times import to_ns
 from agent_debugger.model.words import words
-from agent_debugger.store.embedded.cursors import cursor_at, read_cursor
 from agent_debugger.store.embedded.record import IN_LIST, Record
 from agent_debugger.store.protocols import AnnotationPage
+from agent_debugger.store.sql.cursors import cursor_at, read_cursor
+from agent_debugger.store.sql.phrases import spaced, substring_of
 
 _LAST_CHARACTER = "\U0010ffff"
 _WITH_WORD = "SELECT number FROM annotation_words WHERE word BETWEEN ? AND ?"
@@ -86,7 +87,7 @@ class SqliteAnnotations:
         with self._record.reading() as record:
             uses, rarest = min((record.execute(count, each).fetchone()[0], each) for each in _word_ranges(phrases))
         terms: list[_Term] = [(f"number IN ({_WITH_WORD})", *rarest)] if uses < _COMMON_WORD_USES else []
-        return terms + [("instr(words, ?)", f" {' '.join(each.words)}{'' if each.prefix else ' '}") for each in phrases]
+        return terms + [("instr(words, ?)", substring_of(each)) for each in phrases]
 
     def _select(self, term: _Term, ending: str = "") -> list[Annotation]:
         with self._record.reading() as record:
@@ -103,7 +104,7 @@ def _insert(record: sqlite3.Connection, annotation: Annotation) -> None:
     row = msgspec.to_builtins(annotation) | {
         "created_at": to_ns(annotation.created_at),
         "updated_at": to_ns(annotation.updated_at),
-        "words": "|".join(f" {' '.join(text)} " for text in texts),
+        "words": spaced(texts),
         "body": as_text(annotation),
     }
     number = record.execute(

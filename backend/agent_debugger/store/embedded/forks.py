@@ -30,6 +30,9 @@ class SqliteForks:
         order = "ORDER BY created_at DESC, id DESC LIMIT ? OFFSET ?"
         return self._select(f"run_id = ? {order}", run_id, -1 if limit is None else limit, offset)
 
+    def of_runs(self, run_ids: Collection[str]) -> list[StoredFork]:
+        return self._select(f"run_id {IN_LIST}", json.dumps(list(run_ids)))
+
     def running(self) -> list[StoredFork]:
         return self._select("is_running")
 

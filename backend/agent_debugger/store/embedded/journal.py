@@ -12,6 +12,7 @@ from agent_debugger.store.protocols import Backlog, Chunk, Holding, Pending
 
 _QUEUE = "INSERT INTO pending (run_id, chunk_id, spans, raw_size, queued_at, background)"
 _NOT_AMONG = "ticket NOT IN (SELECT value FROM json_each(:but))"
+_OF_RUNS = "INDEXED BY pending_by_run WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND"
 _APPEND = "INSERT OR IGNORE INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL)"
 _ADD_UP = """INSERT INTO totals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (run_id) DO UPDATE SET
     spans = spans + ?2, raw_size = raw_size + ?3, size = size + ?4, received_at = ?5, stored_at = ?6, loose = loose + ?7
@@ -36,21 +37,19 @@ class SqliteJournal(SqliteChunks):
                 sums = chunk.spans, chunk.raw_size, len(chunk.data)
                 record.execute(_ADD_UP, (chunk.run_id, *sums, chunk.received_at, now, chunk.raw_size <= SMALL_BYTES))
 
-    def pending(self, limit: int, run_id: str | None = None, but: Collection[str] = ()) -> list[Pending]:
-        source = "pending WHERE" if run_id is None else "pending INDEXED BY pending_by_run WHERE run_id = :run_id AND"
-        with self._record.reading() as record:
-            rows = record.execute(
-                f"""SELECT ticket, run_id, chunk_id, spans, raw_size FROM {source} {_NOT_AMONG}
-                ORDER BY background, ticket LIMIT :limit""",
-                {"run_id": run_id, "limit": limit, "but": _as_list(but)},
-            ).fetchall()
-        return [Pending(str(ticket), *rest) for ticket, *rest in rows]
+    def pending(
+        self, limit: int, run_id: str | None = None, but: Collection[str] = (), own: bool = False
+    ) -> list[Pending]:
+        return self._pending(None if run_id is None else [run_id], but, limit)
+
+    def pending_of(self, run_ids: Collection[str], but: Collection[str] = ()) -> list[Pending]:
+        return self._pending(list(run_ids), but, -1) if run_ids else []
 
     def background_count(self) -> int:
         with self._record.reading() as record:
             return int(record.execute("SELECT count(*) FROM pending WHERE background = 1").fetchone()[0])
 
-    def backlog(self, but: Collection[str] = ()) -> Backlog:
+    def backlog(self, but: Collection[str] = (), own: bool = False) -> Backlog:
         query = f"SELECT sum(spans), sum(raw_size), min(queued_at) FROM pending WHERE background = 0 AND {_NOT_AMONG}"
         with self._record.reading() as record:
             spans, raw_size, oldest = record.execute(query, {"but": _as_list(but)}).fetchone()
@@ -78,6 +77,14 @@ class SqliteJournal(SqliteChunks):
     def sizes(self) -> dict[str, int]:
         with self._record.reading() as record:
             return dict(record.execute("SELECT run_id, size FROM totals").fetchall())
+
+    def stored_before(self, moment: int) -> list[str]:
+        with self._record.reading() as record:
+            return [run_id for (run_id,) in record.execute("SELECT run_id FROM totals WHERE stored_at < ?", (moment,))]
+
+    def without_spans(self) -> list[str]:
+        with self._record.reading() as record:
+            return [run_id for (run_id,) in record.execute("SELECT run_id FROM totals WHERE spans = 0")]
 
     def holdings(self, run_ids: Collection[str] | None = None) -> dict[str, Holding]:
         condition, values = ("", ()) if run_ids is None else (f"WHERE run_id {IN_LIST}", (json.dumps(list(run_ids)),))
@@ -122,6 +129,20 @@ class SqliteJournal(SqliteChunks):
         if barred := self.barred(run_ids):
             with self._record.writing() as record:
                 record.execute(f"DELETE FROM tombstones WHERE run_id {IN_LIST}", (json.dumps(list(barred)),))
+
+    def bars(self) -> dict[str, int]:
+        """Until when each run is barred."""
+        with self._record.reading() as record:
+            return dict(record.execute("SELECT run_id, until FROM tombstones WHERE until > ?", (time.time_ns(),)))
+
+    def _pending(self, run_ids: list[str] | None, but: Collection[str], limit: int) -> list[Pending]:
+        with self._record.reading() as record:
+            rows = record.execute(
+                f"""SELECT ticket, run_id, chunk_id, spans, raw_size FROM pending {_OF_RUNS if run_ids else "WHERE"}
+                {_NOT_AMONG} ORDER BY background, ticket LIMIT :limit""",
+                {"run_ids": json.dumps(run_ids), "limit": limit, "but": _as_list(but)},
+            ).fetchall()
+        return [Pending(str(ticket), *rest) for ticket, *rest in rows]
 
 
 def _as_list(tickets: Collection[str]) -> str:

@@ -15,6 +15,13 @@ class SqliteNarrations:
             query = f"SELECT key, sentence FROM narrations WHERE run_id = ? AND key {IN_LIST}"
             return dict(record.execute(query, (run_id, json.dumps(list(keys)))).fetchall())
 
+    def all(self) -> dict[str, dict[str, str]]:
+        found: dict[str, dict[str, str]] = {}
+        with self._record.reading() as record:
+            for run_id, key, sentence in record.execute("SELECT run_id, key, sentence FROM narrations"):
+                found.setdefault(run_id, {})[key] = sentence
+        return found
+
     def put(self, run_id: str, sentences: dict[str, str]) -> None:
         rows = [(run_id, key, sentence) for key, sentence in sentences.items()]
         with self._record.writing() as record:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agent_debugger.model.json_values import as_text
 from agent_debugger.model.runs import Run
-from agent_debugger.store.embedded import tables
+from agent_debugger.store.sql import fields
 
 KEPT_RUNS = 250
 _LONGEST_KEPT = 32_000
@@ -39,9 +39,9 @@ class NewestRuns:
         return NewestRuns(kept + added, self._has_all)
 
     def _has_place_for(self, run: Run) -> bool:
-        return self._has_all or (bool(self.rows) and (tables.listed_at(run), run.id) >= self.rows[-1][:2])
+        return self._has_all or (bool(self.rows) and (fields.listed_at(run), run.id) >= self.rows[-1][:2])
 
 
 def _listed(run: Run) -> Listed:
     whole = as_text(run)
-    return Listed(tables.listed_at(run), run.id, whole if len(whole) <= _LONGEST_KEPT else "")
+    return Listed(fields.listed_at(run), run.id, whole if len(whole) <= _LONGEST_KEPT else "")

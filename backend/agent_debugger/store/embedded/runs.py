@@ -9,40 +9,37 @@ from typing import Any
 from arro3.core import Table
 from duckdb import DuckDBPyConnection
 
-from agent_debugger.model.ids import split_step_id
-from agent_debugger.model.json_values import as_text, loads
-from agent_debugger.model.runs import NEWEST_FIRST, Facets, FacetValue, Order, Run, RunFilter
+from agent_debugger.model.json_values import as_text
+from agent_debugger.model.runs import NEWEST_FIRST, Order, RunFilter
 from agent_debugger.model.stats import Score
 from agent_debugger.model.steps import Step, StepHead, StepRow
-from agent_debugger.store.embedded import listing, sessions, tables
+from agent_debugger.store.embedded import tables
 from agent_debugger.store.embedded.database import Database
-from agent_debugger.store.embedded.filters import AMONG, LIST_FILTERS, LISTED, conditions_of
 from agent_debugger.store.embedded.newest import KEPT_RUNS, QUERY, Listed, NewestRuns
 from agent_debugger.store.embedded.tables import (
     RUN_COLUMNS,
     SCORE_COLUMNS,
     STEP_COLUMNS,
-    STEP_INDEX,
     Columns,
 )
-from agent_debugger.store.protocols import RunPage, RunVersion, SessionPage, TiedBy, Ties
+from agent_debugger.store.protocols import RunPage, RunVersion
+from agent_debugger.store.sql import fields, listing
+from agent_debugger.store.sql.fields import STEP_INDEX
+from agent_debugger.store.sql.filters import AMONG, LISTED
+from agent_debugger.store.sql.runs import THESE_STEPS, SqlRuns, numbered, these_steps
 
 _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS runs ({tables.definition(RUN_COLUMNS)});
     CREATE TABLE IF NOT EXISTS steps ({tables.definition(STEP_COLUMNS)});
     CREATE TABLE IF NOT EXISTS scores ({tables.definition(SCORE_COLUMNS)});
 """
-_TIES = "SELECT id, user_id, session_id, forked_from, fork_id, has_agent, status IN ('completed', 'failed') FROM runs"
 # By which column each table's rows are replaced.
 _KEYS = {"runs": "id", "steps": "run_id", "scores": "source"}
-# A run's id repeats, so that column is many times quicker to scan than the steps' own ids.
-_THESE_STEPS = f"run_id {LISTED} AND id {LISTED}"
 _FEW_RUNS = 1500
 _UNFILTERED = RunFilter()
-_COUNTED = "has_agent AND forked_from IS NULL"
 
 
-class DuckdbRuns:
+class DuckdbRuns(SqlRuns):
     """No keys and no updates: deleting and inserting is twice as fast, and never blocks a checkpoint."""
 
     def __init__(self, path: Path, on_loss: Callable[[], None]) -> None:
@@ -89,7 +86,7 @@ class DuckdbRuns:
             if emptied:
                 cursor.execute(f"DELETE FROM steps WHERE run_id {LISTED}", [",".join(emptied)])
             if stale_steps:
-                cursor.execute(f"DELETE FROM steps WHERE {_THESE_STEPS}", _these_steps(stale_steps))
+                cursor.execute(f"DELETE FROM steps WHERE {THESE_STEPS}", these_steps(stale_steps))
             if removed_run_ids:
                 cursor.execute(f"DELETE FROM scores WHERE source {LISTED}", [",".join(removed_run_ids)])
             if versions:
@@ -104,99 +101,34 @@ class DuckdbRuns:
             if any(scores.values()):
                 _insert(cursor, "scores", SCORE_COLUMNS, tables.score_batch(scores))
 
-    def get(self, run_ids: Collection[str]) -> dict[str, Run]:
-        condition = "= ?" if len(run_ids) == 1 else LISTED
-        rows = self._query(f"SELECT id, whole FROM runs WHERE id {condition}", [",".join(run_ids)])
-        return {run_id: listing.current_run(whole) for run_id, whole in rows}
-
     def page(self, where: RunFilter, limit: int, cursor: str | None = None, order: Order = NEWEST_FIRST) -> RunPage:
         if not cursor and order == NEWEST_FIRST and where == _UNFILTERED and (newest := self._newest_runs(limit + 1)):
             return listing.page_of([(row.whole, row.listed_at // 1000, row.listed_at) for row in newest], limit)
-        return listing.page(self._query, where, limit, cursor, order, has_many=self._rough_count > _FEW_RUNS)
-
-    def sessions(self, where: RunFilter, limit: int, cursor: str | None = None) -> SessionPage:
-        return sessions.page(self._query, where, limit, cursor)
-
-    def facets(self, limit: int) -> Facets:
-        found = {}
-        for name in Facets.__dataclass_fields__:
-            value = f"unnest({LIST_FILTERS[name]})" if name in LIST_FILTERS else f'"{name}"'
-            rows = self._query(
-                f"""SELECT value, count(*) AS uses FROM (SELECT {value} AS value FROM runs WHERE {_COUNTED})
-                WHERE value IS NOT NULL GROUP BY value ORDER BY uses DESC, value LIMIT ?""",
-                [limit],
-            )
-            found[name] = [FacetValue(*row) for row in rows]
-        return Facets(**found)
-
-    def ids(self, where: RunFilter) -> list[str]:
-        conditions, values = conditions_of(where)
-        return [run_id for (run_id,) in self._query(f"SELECT id FROM runs WHERE {conditions}", values)]
-
-    def in_sessions(self, session_ids: Collection[str]) -> dict[str, list[str]]:
-        rows = self._query(
-            f"""SELECT session_id, list(id ORDER BY listed_at, id) FROM runs
-            WHERE session_id {AMONG} GROUP BY session_id""",
-            [as_text(list(session_ids))],
+        return listing.page(
+            self._query, where, limit, cursor, order, "rowid" if self._rough_count > _FEW_RUNS else None
         )
-        return dict(rows)
-
-    def ties(self, by: TiedBy, values: Collection[str]) -> list[Ties]:
-        rows = self._query(f"{_TIES} WHERE {by} {AMONG}", [as_text(list(values))]) if values else []
-        return [Ties(*row) for row in rows]
-
-    def all_ties(self) -> list[Ties]:
-        return [Ties(*row) for row in self._query(_TIES, [])]
-
-    def links(self, run_ids: Collection[str]) -> set[tuple[str, str]]:
-        query = f"""SELECT run_id, linked_run_id FROM steps
-            WHERE linked_run_id IS NOT NULL AND (run_id {LISTED} OR linked_run_id {LISTED})"""
-        return set(self._query(query, [",".join(run_ids)] * 2) if run_ids else ())
-
-    def warned(self, code: str) -> dict[str, str]:
-        rows = self._query("SELECT id, warnings FROM runs WHERE contains(warnings, ?)", [as_text(code)])
-        return {run_id: each["message"] for run_id, found in rows for each in loads(found) if each["code"] == code}
-
-    def score_sources(self) -> set[str]:
-        return {source for (source,) in self._query("SELECT DISTINCT source FROM scores", [])}
-
-    def scores_about(self, run_ids: Collection[str]) -> dict[str, set[str]]:
-        rows = self._query(
-            f"""SELECT source, list(response_id) FROM scores WHERE response_id IN (
-                SELECT response_id FROM steps WHERE response_id IN (SELECT response_id FROM scores)
-                GROUP BY response_id HAVING bool_and(run_id {LISTED})
-            ) GROUP BY source""",
-            [",".join(run_ids)],
-        )
-        return {source: set(response_ids) for source, response_ids in rows}
 
     def steps(self, run_id: str, offset: int = 0, limit: int | None = None) -> list[Step]:
-        steps = list(map(tables.to_step, self._steps_in_order(tables.step_json("0"), run_id, offset, limit)))
-        return _numbered(steps, offset)
+        steps = list(map(fields.to_step, self._steps_in_order(tables.step_json("0"), run_id, offset, limit)))
+        return numbered(steps, offset)
 
     def step_rows(self, run_id: str, offset: int = 0, limit: int | None = None) -> list[StepRow]:
-        rows = list(map(tables.to_step_row, self._steps_in_order(tables.step_row_json("0"), run_id, offset, limit)))
-        _numbered([row.step for row in rows], offset)
+        rows = list(map(fields.to_step_row, self._steps_in_order(tables.step_row_json("0"), run_id, offset, limit)))
+        numbered([row.step for row in rows], offset)
         return rows
 
     def find_steps(self, step_ids: Collection[str]) -> dict[str, StepRow]:
         rows = self._query(
             f"""SELECT id, to_json({tables.step_row_json("position")})
             FROM (SELECT *, {STEP_INDEX} AS position FROM steps WHERE run_id {LISTED} QUALIFY id {LISTED})""",
-            _these_steps(step_ids),
+            these_steps(step_ids),
         )
-        return {step_id: tables.to_step_row(row) for step_id, row in rows}
+        return {step_id: fields.to_step_row(row) for step_id, row in rows}
 
     def step_heads(self, step_ids: Collection[str]) -> dict[str, StepHead]:
-        condition = "run_id = ? AND id = ?" if len(step_ids) == 1 else _THESE_STEPS
+        condition = "run_id = ? AND id = ?" if len(step_ids) == 1 else THESE_STEPS
         query = f"SELECT id, to_json({tables.step_head_json()}) FROM steps WHERE {condition}"
-        return {step_id: tables.to_step_head(head) for step_id, head in self._query(query, _these_steps(step_ids))}
-
-    def steps_naming(self, step_id: str, limit: int) -> list[str]:
-        return self._step_ids("list_contains(named_causes, ?)", step_id, limit)
-
-    def steps_linking(self, run_id: str, limit: int) -> list[str]:
-        return self._step_ids("linked_run_id = ?", run_id, limit)
+        return {step_id: fields.to_step_head(head) for step_id, head in self._query(query, these_steps(step_ids))}
 
     def calls_answered_by(self, response_ids: Collection[str], since: int, until: int) -> list[StepRow]:
         rows = self._query(
@@ -204,7 +136,7 @@ class DuckdbRuns:
             WHERE begins BETWEEN ? AND ? AND response_id {AMONG}""",
             [since, until, as_text(list(response_ids))],
         )
-        return [tables.to_step_row(row) for (row,) in rows]
+        return [fields.to_step_row(row) for (row,) in rows]
 
     def _newest_runs(self, count: int) -> list[Listed]:
         """Empty if the table must be asked. No reader waits for a writer."""
@@ -235,10 +167,6 @@ class DuckdbRuns:
             cursor.commit()
             self._newest = change(before)
 
-    def _step_ids(self, condition: str, value: str, limit: int) -> list[str]:
-        rows = self._query(f"SELECT id FROM steps WHERE {condition} ORDER BY begins LIMIT ?", [value, limit])
-        return [step_id for (step_id,) in rows]
-
     def _steps_in_order(self, shape: str, run_id: str, offset: int, limit: int | None) -> list[str]:
         steps, values = "steps WHERE run_id = ?", list[Any]([run_id])
         if offset or limit is not None:  # The page is chosen first, so that only its rows are turned into JSON.
@@ -254,17 +182,6 @@ def _insert(cursor: DuckDBPyConnection, table: str, columns: Columns, batch: Tab
     cursor.register("batch", batch)
     cursor.execute(f"INSERT INTO {table} SELECT {tables.casts(columns)} FROM batch")
     cursor.unregister("batch")
-
-
-def _numbered(steps: list[Step], first: int) -> list[Step]:
-    for index, step in enumerate(steps, first):
-        step.index = index
-    return steps
-
-
-def _these_steps(step_ids: Collection[str]) -> list[str]:
-    valid = {step_id: parts[0] for step_id in step_ids if (parts := split_step_id(step_id))}
-    return [",".join(set(valid.values())), ",".join(valid)]
 
 
 def _copy_again(cursor: DuckDBPyConnection, keys: Collection[str]) -> None:

@@ -2,22 +2,23 @@
 
 import logging
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import tantivy
 from tantivy import Occur, Query
 
 from agent_debugger.model.errors import Unavailable
+from agent_debugger.model.runs import RunFilter
 from agent_debugger.model.search import Document, Phrase
-from agent_debugger.model.words import fold
+from agent_debugger.model.words import LONGEST_WORD_BYTES, fold
 from agent_debugger.store.embedded import disk, segments
 from agent_debugger.store.protocols import Match
 
 log = logging.getLogger(__name__)
 
-_LONGEST_WORD_BYTES = 1024
 _MOST_COMPLETIONS = 10_000
 _SIFTED = 2000
 _WRITER_MEMORY = 48 << 20
@@ -39,8 +40,9 @@ _SCHEMA = _schema()
 class TantivySearch:
     """Text is folded before it gets here, so Tantivy only splits it at spaces."""
 
-    def __init__(self, path: Path, on_loss: Callable[[], None]) -> None:
+    def __init__(self, path: Path, on_loss: Callable[[], None], ids_of: Callable[[RunFilter], list[str]]) -> None:
         self._path = path
+        self._ids_of = ids_of
         self._on_loss = on_loss
         self._index = _open(path)
         self._writer: tantivy.IndexWriter | None = None
@@ -106,9 +108,10 @@ class TantivySearch:
         phrases: Sequence[Phrase],
         limit: int,
         offset: int = 0,
-        run_ids: Collection[str] | None = None,
+        runs: Collection[str] | RunFilter | None = None,
         kinds: Collection[str] | None = None,
     ) -> list[Match]:
+        run_ids = self._ids_of(runs) if isinstance(runs, RunFilter) else runs
         with self._translating("read from"):
             searcher = self._index.searcher()
             queries = [_query(phrase, searcher) for phrase in phrases]
@@ -122,7 +125,11 @@ class TantivySearch:
             queries.append(Query.term_set_query(_SCHEMA, "run", list(run_ids)))
             return list(_newest(searcher, queries, limit, offset))
 
-    def run_ids(self, phrase: Phrase) -> set[str]:
+    def narrowed(self, where: RunFilter, sought: Mapping[Phrase, set[str]]) -> RunFilter:
+        found = [self._run_ids(phrase) | others for phrase, others in sought.items()]
+        return replace(where, ids=list(set.intersection(*found)))
+
+    def _run_ids(self, phrase: Phrase) -> set[str]:
         with self._translating("read from"):
             searcher = self._index.searcher()
             query = _query(phrase, searcher)
@@ -182,7 +189,7 @@ def _open(path: Path) -> tantivy.Index:
     path.mkdir(exist_ok=True)
     index = tantivy.Index(_SCHEMA, str(path))
     analyzer = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
-    index.register_tokenizer("folded", analyzer.filter(tantivy.Filter.remove_long(_LONGEST_WORD_BYTES)).build())
+    index.register_tokenizer("folded", analyzer.filter(tantivy.Filter.remove_long(LONGEST_WORD_BYTES)).build())
     index.config_reader("manual")
     return index
 

@@ -15,8 +15,10 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from agent_debugger.model.errors import CannotStart, DirectoryInUse, Unavailable
+from agent_debugger.model.runs import RunFilter
 from agent_debugger.store.embedded import scrubbing
-from agent_debugger.store.embedded.analytics.queries import DuckdbAnalytics
+from agent_debugger.store.embedded.alone import Alone
+from agent_debugger.store.embedded.analytics import DuckdbAnalytics
 from agent_debugger.store.embedded.annotations import SqliteAnnotations
 from agent_debugger.store.embedded.audit import SqliteAudit
 from agent_debugger.store.embedded.chunks import open_chunks
@@ -44,6 +46,7 @@ class EmbeddedStore:
     def __init__(self, directory: Path) -> None:
         """Raises CannotStart."""
         self._directory = directory
+        self.peers = Alone()
         with ExitStack() as opened:
             try:
                 self._open(directory, opened)
@@ -69,6 +72,10 @@ class EmbeddedStore:
                 with suppress(FileNotFoundError):  # Merged away meanwhile.
                     used += file.stat().st_size
         return used, shutil.disk_usage(self._directory).free
+
+    def record_bytes(self) -> tuple[int, int]:
+        sizes = self.journal.sizes()
+        return sum(sizes.values()), sum(sizes.get(run_id, 0) for run_id in self.runs.ids(RunFilter()))
 
     def chunk_opener(self) -> Callable[[], Chunks]:
         return partial(open_chunks, self._directory / "record.sqlite")
@@ -107,7 +114,7 @@ class EmbeddedStore:
         self.runs = self._open_derived(DuckdbRuns, directory / "runs.duckdb", outdated)
         opened.callback(self.runs.close)
         self.analytics = DuckdbAnalytics(self.runs.database, self.annotations.scores)
-        self.search = self._open_derived(TantivySearch, directory / "search", outdated)
+        self.search = self._open_derived(partial(TantivySearch, ids_of=self.runs.ids), directory / "search", outdated)
         opened.callback(self.search.close)
         if outdated:
             self.settings.write({"derived_layout": DERIVED_LAYOUT})

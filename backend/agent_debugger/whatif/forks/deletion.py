@@ -17,7 +17,7 @@ class Branches:
 
     def stop(self, runs: Mapping[str, Ties]) -> bool:
         """A fork that is not over would write its runs again. Says whether there was one."""
-        forks = [fork for run_id in runs for fork in self._store.of(run_id)] + self._sampled_in(runs)
+        forks = self._store.of_runs(runs) + self._sampled_in(runs)
         going_on = {fork.id for fork in forks if fork.is_running or self._store.resumption(fork.id)}
         going_on = {each for each in going_on if self._service.get(each).status in ("running", "needs_tool_result")}
         for fork_id in going_on:

@@ -1,6 +1,7 @@
 """Starts, follows, answers and cancels forks. Their jobs share one event loop, on a thread of its own."""
 
 import threading
+import time
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from functools import cached_property
@@ -12,7 +13,7 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from agent_debugger.ingest.writer import Writer
 from agent_debugger.model import as_written
-from agent_debugger.model.errors import Conflict, Invalid, NotFound
+from agent_debugger.model.errors import Conflict, Invalid, NotFound, Unavailable
 from agent_debugger.model.fork_requests import MAX_CONCURRENCY, SuppliedResult
 from agent_debugger.model.forks import Fork, PendingCall
 from agent_debugger.whatif.forks import standing
@@ -25,6 +26,7 @@ from agent_debugger.whatif.recording.reading import Library
 
 MAX_RUNNING_FORKS = 20
 
+_CANCEL_PATIENCE_SECONDS = 20
 _MOVED = "The fork was stopped, since the URL of the model or of the tool webhook was changed while it ran."
 
 
@@ -43,8 +45,15 @@ class ForkService:
         self._unsaved: dict[str, str] = {}
         self._lock = threading.Lock()
         self._opened = ExitStack()
-        for kept in self._store.running():
-            close_unattended(standing.restored(kept), library.recordings, writer, "failed", standing.RESTARTED)
+        self._peers = library.recordings.store.peers
+        self.close_leftovers()
+
+    def close_leftovers(self) -> None:
+        """Of this backend before it started, or of another that has died."""
+        with self._lock:
+            attended = self._running.keys() | self._unsaved.keys()
+            for fork in (standing.restored(kept) for kept in self._store.running() if kept.id not in attended):
+                close_unattended(fork, self._library.recordings, self._writer, "failed", standing.RESTARTED)
 
     def start(self, plan: Plan, request: Any) -> Fork:
         """`request` is the body that the plan was made from."""
@@ -79,6 +88,8 @@ class ForkService:
                 running.end.exception()
             fork = self.get(fork_id)
             _pending(fork, call.id)  # Refuses if the job has ended the fork meanwhile.
+            if fork.status == "running":
+                raise Unavailable("Another backend is running this fork. Retry once it only waits for tool results.")
             decoder = msgspec.json.Decoder(Resumption, float_hook=as_written.number)
             resumption = decoder.decode(self._store.resumption(fork_id) or b"")
             resumption.supplied[call.id] = output
@@ -87,13 +98,19 @@ class ForkService:
 
     def cancel(self, fork_id: str) -> Fork:
         """Returns once nothing more will be sent. A fork that is over stays as it is."""
+        if self._peers.may_come and fork_id not in self._running:
+            self._cancel_elsewhere(fork_id)
         with self._lock:
-            if running := self._running.get(fork_id):
-                self._portal.call(running.job.stop, "cancelled", standing.CANCELLED)
-                running.end.exception()
+            self.stop(fork_id)
             if (fork := self.get(fork_id)).status == "needs_tool_result":
                 close_unattended(fork, self._library.recordings, self._writer, "cancelled", standing.CANCELLED)
             return fork
+
+    def stop(self, fork_id: str) -> None:
+        """Cancels it if this backend runs it."""
+        if running := self._running.get(fork_id):
+            self._portal.call(running.job.stop, "cancelled", standing.CANCELLED)
+            running.end.exception()
 
     def follow_settings(self) -> None:
         """Nothing more goes to a URL that the admin has taken away."""
@@ -114,6 +131,16 @@ class ForkService:
             for each in running:
                 each.end.exception()
             self._opened.close()
+
+    def _cancel_elsewhere(self, fork_id: str) -> None:
+        if self.get(fork_id).status == "running":
+            self._peers.tell("cancel", [fork_id])
+        deadline = time.monotonic() + _CANCEL_PATIENCE_SECONDS
+        while self.get(fork_id).status == "running":
+            if time.monotonic() > deadline:
+                raise Unavailable("The backend that runs this fork does not answer. Retry in a moment.")
+            time.sleep(0.1)
+            self.close_leftovers()
 
     def _launch(self, plan: Plan, fork: Fork, resumption: Resumption) -> Fork:
         if len(self._running) >= MAX_RUNNING_FORKS:

@@ -1,6 +1,6 @@
 """A run filter as SQL."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -8,10 +8,12 @@ from agent_debugger.model.json_values import as_text
 from agent_debugger.model.rules import BUDGETS, Rule
 from agent_debugger.model.runs import METADATA, SILENCE, RunFilter
 from agent_debugger.model.times import to_ns
-from agent_debugger.store.embedded import tables
+from agent_debugger.store.sql import fields
 
 # A piece of SQL, and its parameters.
 Term = tuple[str, list[Any]]
+# Gives the rows of such a piece.
+Query = Callable[[str, list[Any]], list[Any]]
 
 LIST_FILTERS = {"model": "models", "tool": "tools", "tag": "tags"}
 EQUAL_FILTERS = (
@@ -35,19 +37,28 @@ FAILED = "coalesce(outcome = 'failure', false)"
 
 def conditions_of(where: RunFilter) -> Term:
     given: list[tuple[str, Any]] = [(f'"{name}" = ?', getattr(where, name)) for name in EQUAL_FILTERS]
-    given += [(f"list_contains({column}, ?)", getattr(where, name)) for name, column in LIST_FILTERS.items()]
-    given += [("list_contains(metadata_pairs, ?)", tables.metadata_pair(*pair)) for pair in where.metadata.items()]
+    given += [(f"list_contains({listed}, ?)", getattr(where, name)) for name, listed in LIST_FILTERS.items()]
+    given += [("list_contains(metadata_pairs, ?)", fields.metadata_pair(*pair)) for pair in where.metadata.items()]
     given += [("list_contains(traits, ?)", where.trait), ("NOT list_contains(traits, ?)", where.without_trait)]
     given += [("(forked_from IS NOT NULL) = ?", where.forks), ("has_agent = ?", None if where.all else True)]
     given.append(("starts_with(id, ?)", where.id_prefix))
     given.append((f"id {LISTED}", None if where.ids is None else ",".join(where.ids)))
     terms = [(condition, [value]) for condition, value in given if value is not None]
-    return _joined("AND", [*terms, *_of_times(where), *_of_standing(where), *map(_lacking, where.lacks)])
+    terms += [where.found_by_search] if where.found_by_search else []
+    return joined("AND", [*terms, *_of_times(where), *_of_standing(where), *map(_lacking, where.lacks)])
+
+
+def column(name: str) -> str:
+    if name not in fields.RUN_FIELDS:
+        raise KeyError(name)
+    return f'"{name}"'
 
 
 def status_now() -> Term:
-    silent_since = (datetime.now(UTC) - SILENCE).replace(tzinfo=None)
-    return "CASE WHEN status = 'running' AND received_at < ? THEN 'incomplete' ELSE status END", [silent_since]
+    silent_since = to_ns(datetime.now(UTC) - SILENCE) // 1000
+    return "CASE WHEN status = 'running' AND epoch_us(received_at) < ? THEN 'incomplete' ELSE status END", [
+        silent_since
+    ]
 
 
 def metadata_pair_of(key: str) -> Term:
@@ -74,7 +85,7 @@ def _of_standing(where: RunFilter) -> Iterator[Term]:
     if where.passed is not None:
         yield PASSED if where.passed else FAILED, []
     if where.breaking is not None:
-        yield _joined("OR", list(map(_broken, where.breaking)))
+        yield joined("OR", list(map(_broken, where.breaking)))
 
 
 def _lacking(name: str) -> Term:
@@ -83,7 +94,7 @@ def _lacking(name: str) -> Term:
         return f"{pair} IS NULL", values
     if name in LIST_FILTERS:
         return f"len({LIST_FILTERS[name]}) = 0", []
-    return f"{tables.names({name: tables.RUN_FIELDS[name]})} IS NULL", []
+    return f"{column(name)} IS NULL", []
 
 
 def _broken(rule: Rule) -> Term:
@@ -96,8 +107,8 @@ def _broken(rule: Rule) -> Term:
     if rule.tool and rule.only_after:
         (place, values), (other, others) = _place_of(rule.tool), _place_of(rule.only_after)
         terms.append((f"{place} < coalesce({other}, len(tools) + 1)", values + others))
-    broken = _joined("OR", terms)
-    return _joined("AND", [("agent = ?", [rule.agent]), broken]) if rule.agent else broken
+    broken = joined("OR", terms)
+    return joined("AND", [("agent = ?", [rule.agent]), broken]) if rule.agent else broken
 
 
 def _place_of(tool: str) -> Term:
@@ -106,6 +117,6 @@ def _place_of(tool: str) -> Term:
     return "list_position(tools, ?)", [tool]
 
 
-def _joined(word: str, terms: list[Term]) -> Term:
+def joined(word: str, terms: list[Term]) -> Term:
     sql = f" {word} ".join(condition for condition, _ in terms) or str(word == "AND")
     return f"({sql})", [value for _, values in terms for value in values]

@@ -3,17 +3,15 @@
 from collections.abc import Collection
 from typing import Any
 
-from duckdb import DuckDBPyConnection
-
 from agent_debugger.model.batches import Trials
 from agent_debugger.model.json_values import as_text
 from agent_debugger.model.runs import RunFilter
 from agent_debugger.model.stats import CallFigures, Group, Percentiles, Spread
 from agent_debugger.model.times import from_ns
 from agent_debugger.store.analytics import GroupBy
-from agent_debugger.store.embedded.analytics.keys import key_of, read_key
-from agent_debugger.store.embedded.analytics.scores import RUN_SCORES
-from agent_debugger.store.embedded.filters import AMONG, FAILED, PASSED, conditions_of
+from agent_debugger.store.sql.filters import AMONG, FAILED, PASSED, Query, conditions_of
+from agent_debugger.store.sql.keys import key_of, read_key
+from agent_debugger.store.sql.scores import RUN_SCORES
 
 _PERCENTILES = "quantile_cont(duration_ms, [0.5, 0.9, 0.95, 0.99])"
 _SUMMED = ("input_tokens", "output_tokens", "total_tokens", "cache_read_tokens")
@@ -29,7 +27,7 @@ _SPREADS = {
 
 def _ratio(part: str, whole: str) -> str:
     """Over the runs that have both."""
-    known = f"FILTER ({part} IS NOT NULL AND {whole} > 0)"
+    known = f"FILTER (WHERE {part} IS NOT NULL AND {whole} > 0)"
     return f"sum({part}) {known} / sum({whole}) {known}"
 
 
@@ -40,9 +38,9 @@ def _spread(column: str) -> str:
 _FIGURES = {
     "runs": "count(*)",
     "users": "count(DISTINCT user_id)",
-    "successes": f"count(*) FILTER ({PASSED})",
-    "failures": f"count(*) FILTER ({FAILED})",
-    "assumed_successes": f"count(*) FILTER ({PASSED} AND outcome IS NULL)",
+    "successes": f"count(*) FILTER (WHERE {PASSED})",
+    "failures": f"count(*) FILTER (WHERE {FAILED})",
+    "assumed_successes": f"count(*) FILTER (WHERE {PASSED} AND outcome IS NULL)",
     "cost_usd": "round(sum(cost_usd), 12)",
     **{name: f"sum({name})" for name in _SUMMED},
     **{name: f"coalesce(sum({name}), 0)" for name in _COUNTED},
@@ -57,75 +55,74 @@ _FIGURES = {
 
 
 def groups(
-    cursor: DuckDBPyConnection, where: RunFilter, by: GroupBy | None, limit: int, offset: int, latest_first: bool
+    query: Query, where: RunFilter, by: GroupBy | None, limit: int, offset: int, latest_first: bool
 ) -> tuple[dict[str | None, Group], int]:
     """By their stored keys."""
     keyed, values = _keyed(where, by)
     order = "max(listed_at) DESC, key DESC" if latest_first else "count(*) DESC, key"
     grouping = "" if by is None else f"GROUP BY key ORDER BY {order} LIMIT {limit:d} OFFSET {offset:d}"
-    query = f"SELECT any_value(key), count(*) OVER (), {', '.join(_FIGURES.values())} FROM {keyed} {grouping}"
-    rows = cursor.execute(query, values).fetchall()
+    sql = f"SELECT any_value(key), count(*) OVER (), {', '.join(_FIGURES.values())} FROM {keyed} {grouping}"
+    rows = query(sql, values)
     found = {key: _group(read_key(by, key), dict(zip(_FIGURES, figures, strict=True))) for key, _, *figures in rows}
     return found, rows[0][1] if rows else 0
 
 
-def add_scores(
-    cursor: DuckDBPyConnection, where: RunFilter, by: GroupBy | None, found: dict[str | None, Group]
-) -> None:
+def add_scores(query: Query, where: RunFilter, by: GroupBy | None, found: dict[str | None, Group]) -> None:
     keyed, values = _keyed(where, by)
-    rows = cursor.execute(
+    rows = query(
         f"""SELECT key, score, {_spread("value")} FROM {keyed} JOIN {RUN_SCORES} ON run_id = id
         WHERE key IS NULL OR key {AMONG} GROUP BY key, score ORDER BY score""",
         [*values, as_text(list(found))],
     )
-    for key, name, spread in rows.fetchall():
+    for key, name, spread in rows:
         if key in found:
             found[key].scores[name] = Spread(*spread)
 
 
-def calls(cursor: DuckDBPyConnection, where: RunFilter, by: str, names: Collection[str]) -> dict[str, CallFigures]:
+def calls(query: Query, where: RunFilter, by: str, names: Collection[str]) -> dict[str, CallFigures]:
     conditions, values = conditions_of(where)
     types = "'llm_call'" if by == "model" else "'tool_call', 'tool_result'"
     steps = f"steps WHERE type IN ({types}) AND name {AMONG} AND run_id IN (SELECT id FROM runs WHERE {conditions})"
     values = [as_text(list(names)), *values]
-    rows = cursor.execute(
-        f"""SELECT name, count(*) FILTER (type = 'tool_result'), count(*), count(*) FILTER (status = 'error'),
-            sum(total_tokens), round(sum(cost_usd), 12), {_PERCENTILES}
+    rows = query(
+        f"""SELECT name, count(*) FILTER (WHERE type = 'tool_result'), count(*),
+            count(*) FILTER (WHERE status = 'error'), sum(total_tokens), round(sum(cost_usd), 12), {_PERCENTILES}
         FROM {steps} GROUP BY name""",
         values,
-    ).fetchall()
+    )
     found = {
         name: CallFigures(count, errors, tokens, cost, Percentiles(*latency or ()))
         for name, _, count, errors, tokens, cost, latency in rows
     }
     if any(results for _, results, *_ in rows):
-        for name, count, errors in _paired_counts(cursor, steps, values):
+        for name, count, errors in _paired_counts(query, steps, values):
             if figures := found.get(name):
                 figures.calls, figures.errors = count, errors
     return found
 
 
-def _paired_counts(cursor: DuckDBPyConnection, steps: str, values: list[Any]) -> list[Any]:
+def _paired_counts(query: Query, steps: str, values: list[Any]) -> list[Any]:
     """A native run may record a call, its result or both, and the error on either. Within a run they pair up."""
-    query = f"""SELECT name, sum(calls), sum(errors) FROM (
+    sql = f"""SELECT name, sum(calls), sum(errors) FROM (
         SELECT name, max(calls) AS calls, max(errors) AS errors FROM (
-            SELECT name, run_id, count(*) AS calls, count(*) FILTER (status = 'error') AS errors
+            SELECT name, run_id, count(*) AS calls, count(*) FILTER (WHERE status = 'error') AS errors
             FROM {steps} GROUP BY name, run_id, type
         ) GROUP BY name, run_id
     ) GROUP BY name"""
-    return cursor.execute(query, values).fetchall()
+    return query(sql, values)
 
 
-def trials(cursor: DuckDBPyConnection, where: RunFilter, by: str) -> dict[str | None, Trials]:
+def trials(query: Query, where: RunFilter, by: str) -> dict[str | None, Trials]:
     keyed, values = _keyed(where, by)
-    latest = "arg_max(id, listed_at)"
-    rows = cursor.execute(
-        f"""SELECT key, count(*), count(*) FILTER ({PASSED}), count(*) FILTER ({FAILED}),
-            {latest} FILTER ({PASSED}), {latest} FILTER ({FAILED}), {latest}, arg_max(left(request, 200), listed_at)
+    latest = "arg_max(nullif(id, ''), listed_at)"  # Of no runs, ClickHouse gives null only for what may be null.
+    rows = query(
+        f"""SELECT key, count(*), count(*) FILTER (WHERE {PASSED}), count(*) FILTER (WHERE {FAILED}),
+            {latest} FILTER (WHERE {PASSED}), {latest} FILTER (WHERE {FAILED}), {latest},
+            arg_max(left(request, 200), listed_at)
         FROM {keyed} GROUP BY key""",
         values,
     )
-    return {read_key(by, key): Trials(*figures) for key, *figures in rows.fetchall()}
+    return {read_key(by, key): Trials(*figures) for key, *figures in rows}
 
 
 def _keyed(where: RunFilter, by: GroupBy | None) -> tuple[str, list[Any]]:

@@ -5,7 +5,7 @@ from typing import Any
 from agent_debugger.model.json_values import as_text, loads
 from agent_debugger.model.runs import METADATA
 from agent_debugger.store.analytics import GroupBy
-from agent_debugger.store.embedded.filters import EQUAL_FILTERS, LIST_FILTERS, metadata_pair_of, status_now
+from agent_debugger.store.sql.filters import LIST_FILTERS, column, metadata_pair_of, status_now
 
 
 def key_of(by: GroupBy | None) -> tuple[str, list[Any]]:
@@ -16,13 +16,13 @@ def key_of(by: GroupBy | None) -> tuple[str, list[Any]]:
         return f"(listed_at // {by * 10**9:d} * {by:d})::VARCHAR", []
     if by.startswith(METADATA):
         return metadata_pair_of(by.removeprefix(METADATA))
-    if column := LIST_FILTERS.get(by):
-        values = "list_distinct(tags)" if by == "tag" else column
+    if by in LIST_FILTERS:
+        values = "list_distinct(tags)" if by == "tag" else LIST_FILTERS[by]
         # Lists that are unnested together are padded with nulls to the longest.
         return f"unnest([0]) AS at_least_one, unnest({values})", []
     if by == "status":
         return status_now()
-    return f'"{EQUAL_FILTERS[EQUAL_FILTERS.index(by)]}"', []
+    return column(by), []
 
 
 def read_key(by: GroupBy | None, stored: str | None) -> str | None:

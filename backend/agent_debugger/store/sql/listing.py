@@ -2,34 +2,32 @@
 
 import re
 import struct
-from collections.abc import Callable
 from typing import Any
 
 from agent_debugger.model.errors import BadCursor
 from agent_debugger.model.runs import Order, Run, RunFilter, status_now
 from agent_debugger.model.times import LATEST_NS
-from agent_debugger.store.embedded import tables
-from agent_debugger.store.embedded.filters import conditions_of
 from agent_debugger.store.protocols import RunPage
+from agent_debugger.store.sql import fields
+from agent_debugger.store.sql.filters import Query, conditions_of
 
 _CURSOR = re.compile("([0-9a-f]{16})-([0-9]{1,19})-([0-9a-f]{32})")
 
-Query = Callable[[str, list[Any]], list[Any]]
 
-
-def page(query: Query, where: RunFilter, limit: int, cursor: str | None, order: Order, has_many: bool) -> RunPage:
+def page(query: Query, where: RunFilter, limit: int, cursor: str | None, order: Order, row_id: str | None) -> RunPage:
+    """With a `row_id`, the rows are chosen first and only those are read whole. That pays when there are many."""
     column = "listed_at // 1000" if order.key == "started_at" else f'"{order.key}"'
-    rank = f"coalesce({'' if order.descending else '-'}({column})::DOUBLE, '-inf')"
+    rank = f"coalesce({'' if order.descending else '-'}({column})::DOUBLE, '-inf'::DOUBLE)"
     conditions, values = conditions_of(where)
     if cursor:
         conditions += f" AND ({rank}, listed_at, id) < (?::DOUBLE, ?::BIGINT, ?)"
         values += _after(cursor)
-    # By plain columns, DuckDB passes over rows that cannot be among the first.
+    # By plain columns, an engine passes over rows that cannot be among the first.
     by_time = f"listed_at {'DESC' if order.descending else 'ASC'}"
     ordering = f"ORDER BY {by_time if order.key == 'started_at' else f'{rank} DESC, listed_at DESC'}, id DESC"
     chosen = f"FROM runs WHERE {conditions} {ordering} LIMIT {limit + 1:d}"
-    if has_many:  # Then it pays to choose the rows first, and read only those whole.
-        chosen = f"FROM runs WHERE rowid IN (SELECT rowid {chosen}) {ordering}"
+    if row_id:
+        chosen = f"FROM runs WHERE {row_id} IN (SELECT {row_id} {chosen}) {ordering}"
     return page_of(query(f"SELECT whole, {rank}, listed_at {chosen}", values), limit)
 
 
@@ -43,7 +41,7 @@ def page_of(rows: list[tuple[str, float, int]], limit: int) -> RunPage:
 
 
 def current_run(whole: str) -> Run:
-    run = tables.to_run(whole)
+    run = fields.to_run(whole)
     run.status = status_now(run.status, run.received_at)
     return run
 

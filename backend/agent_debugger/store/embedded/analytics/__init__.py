@@ -1,1 +1,0 @@
-"""Questions about many runs, as DuckDB queries."""
