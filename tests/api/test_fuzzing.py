@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.clickhouse.engine import needs_embedded_store
+
 ROOT = Path(__file__).parents[2]
 
 

@@ -14,7 +14,6 @@ from agent_debugger.model import ids
 from agent_debugger.model.spans import Span
 from agent_debugger.model.steps import FullStep, SpanAddress, SpanEvent, SpanOrigin, Step, StepRow
 from agent_debugger.model.times import from_ns
-from agent_debugger.store.protocols import Journal
 
 _KEPT_SPANS = 32
 _FILLED_FROM_TWINS = ("system", "messages", "replies", "tools", "settings", "input", "output")
@@ -23,8 +22,8 @@ _FILLED_FROM_TWINS = ("system", "messages", "replies", "tools", "settings", "inp
 class Payloads:
     """For one run and one request: it keeps what it opened lately."""
 
-    def __init__(self, journal: Journal, run_id: str) -> None:
-        self._record = RunRecord(journal, run_id)
+    def __init__(self, record: RunRecord) -> None:
+        self._record = record
         self._recent: dict[str, tuple[Span, Reading]] = {}
 
     @cached_property

@@ -4,6 +4,7 @@ from msgspec import Raw
 
 from agent_debugger.debug.payloads import Payloads
 from agent_debugger.index.follower import Follower
+from agent_debugger.index.run_record import RunRecord
 from agent_debugger.model import ids
 from agent_debugger.model.errors import NotFound
 from agent_debugger.model.json_values import dumps
@@ -63,4 +64,4 @@ class Recordings:
         return self.payloads(row.step.run_id).full_step(row)
 
     def payloads(self, run_id: str) -> Payloads:
-        return Payloads(self.store.journal, run_id)
+        return Payloads(RunRecord(self.store.journal, run_id))

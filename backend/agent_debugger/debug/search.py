@@ -1,21 +1,26 @@
 """Full-text search, over steps, runs and annotations."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
 
 from agent_debugger.debug.payloads import Payloads
 from agent_debugger.debug.review.hits import annotated_run_ids, search_annotations
 from agent_debugger.debug.snippets import pattern_for, snippet
+from agent_debugger.index.run_record import RunRecord
 from agent_debugger.index.search_text import all_text, run_text
 from agent_debugger.model.errors import BadCursor
 from agent_debugger.model.runs import NEWEST_FIRST, Order, Run, RunFilter
 from agent_debugger.model.search import Hit, parse_query
 from agent_debugger.model.steps import StepHead, StepType
-from agent_debugger.store.protocols import Match, RunPage, Store
+from agent_debugger.store.protocols import Chunk, Match, RunPage, Store
 
 # A page ends early, with a cursor, after this many matches were looked at and filtered out.
 _MOST_EXAMINED = 20_000
+_FETCHED_TOGETHER = 64
 
 # A cursor is either this prefix and one among annotations, or an offset among steps.
 _AMONG_ANNOTATIONS = "annotations-"
@@ -28,6 +33,12 @@ _KINDS: dict[StepType | None, list[str]] = {
     "tool_result": ["tool_result"],
     "sub_agent": ["agent"],
 }
+
+
+class _Found(NamedTuple):
+    position: int
+    run: Run
+    step: StepHead | None
 
 
 def list_runs(
@@ -74,15 +85,15 @@ def search_steps(
     at, size = offset, limit + 1
     while at - offset < _MOST_EXAMINED:
         matches = store.search.find(phrases, size, at, runs, _KINDS.get(step_type))
-        payloads: dict[str, Payloads] = {}
-        for position, run, step in _still_there(store, matches):
-            if not (run.has_agent or where.all) or (step_type and (step is None or step.type != step_type)):
-                continue
+        found = [
+            each
+            for each in _still_there(store, matches)
+            if (each.run.has_agent or where.all) and (not step_type or (each.step and each.step.type == step_type))
+        ]
+        for (position, run, step), payloads in _with_payloads(store, found):
             if len(page.hits) == limit:
                 return page.hits, at + position
-            if run.id not in payloads:
-                payloads = {run.id: Payloads(store.journal, run.id)}
-            page.add(_hit(run, step, payloads[run.id], patterns), is_plumbing=bool(step and step.plumbing))
+            page.add(_hit(run, step, payloads, patterns), is_plumbing=bool(step and step.plumbing))
         if len(matches) < size:
             return page.hits, None
         at, size = at + size, min(size * 4, 2000)
@@ -110,7 +121,7 @@ class _Page:
         self.hits.append(hit)
 
 
-def _still_there(store: Store, matches: list[Match]) -> Iterator[tuple[int, Run, StepHead | None]]:
+def _still_there(store: Store, matches: list[Match]) -> Iterator[_Found]:
     """The index may be a moment behind a deletion."""
     if not matches:
         return
@@ -119,7 +130,22 @@ def _still_there(store: Store, matches: list[Match]) -> Iterator[tuple[int, Run,
     for position, match in enumerate(matches):
         step = steps.get(match.step_id or "")
         if match.run_id in runs and (step or match.step_id is None):
-            yield position, runs[match.run_id], step
+            yield _Found(position, runs[match.run_id], step)
+
+
+def _with_payloads(store: Store, found: list[_Found]) -> Iterator[tuple[_Found, Payloads]]:
+    """The chunks of several are fetched in one query."""
+    for start in range(0, len(found), _FETCHED_TOGETHER):
+        some = found[start : start + _FETCHED_TOGETHER]
+        wanted: dict[str, set[str]] = defaultdict(set)
+        fetched: dict[str, list[Chunk]] = defaultdict(list)
+        for _, run, step in some:
+            wanted[run.id].update(step.sources.own.chunk_ids[:1] if step and step.sources.own else ())
+        for chunk in store.journal.chunks_of(wanted):
+            fetched[chunk.run_id].append(chunk)
+        for run_id, of_one_run in groupby(some, lambda each: each.run.id):
+            payloads = Payloads(RunRecord(store.journal, run_id, fetched[run_id]))
+            yield from ((each, payloads) for each in of_one_run)
 
 
 def _hit(run: Run, step: StepHead | None, payloads: Payloads, patterns: Sequence[re.Pattern[str]]) -> Hit:

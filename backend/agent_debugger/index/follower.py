@@ -28,8 +28,8 @@ _UNWRITTEN_SECONDS = 0.4
 # A reader waits for the round that is under way, so rounds are small for a while after one has come.
 _HURRIED_SPANS = 150
 _HURRIED_SECONDS = 5
-# Less than this is left to gather, for so many times as long as the last round took.
-_AHEAD_SPANS = 100
+# Less than this is left to gather, for so many times as long as the last round took. A shared store's cost more.
+_AHEAD_SPANS, _AHEAD_SPANS_IF_SHARED = 100, 800
 _GATHERING = 4
 _LONGEST_GATHERING_SECONDS = 0.3
 _CLOSE_ITEMS = 200
@@ -192,10 +192,11 @@ class Follower:
         """The worker reads each round while the one before is written. Gives how many there were."""
         current, rounds = self._begin([], at_least=0), 0
         spans, written_at = 0, time.monotonic()
+        ahead = _AHEAD_SPANS_IF_SHARED if self._peers.may_come else _AHEAD_SPANS
         while current and not self._stopping:
             self._indexer.collect(current)
             readers = list(self._served)
-            following = self._begin(current.tickets, at_least=_AHEAD_SPANS)
+            following = self._begin(current.tickets, at_least=ahead)
             self._gather(current, is_last=not following)
             spans += current.spans
             is_due = spans >= _WRITTEN_SPANS or time.monotonic() > written_at + _UNWRITTEN_SECONDS
@@ -203,7 +204,7 @@ class Follower:
                 self._write()
                 spans, written_at = 0, time.monotonic()
             self._release(readers)
-            current, rounds = following or self._begin([], at_least=_AHEAD_SPANS), rounds + 1
+            current, rounds = following or self._begin([], at_least=ahead), rounds + 1
         if not rounds:  # The store answers again, and nothing is left that could fail.
             self._trouble.clear()
         return rounds

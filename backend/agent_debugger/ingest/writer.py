@@ -19,7 +19,7 @@ _BACKLOG_BYTES = 40 << 20
 _BACKLOG_NS = 2 * 10**9
 # Exporters give up after ten seconds in all, and must have time left to try again.
 _PATIENCE_SECONDS = 4.0
-_LOOK_SECONDS = 0.03
+_LOOK_SECONDS, _LONGEST_LOOK_SECONDS = 0.03, 0.25
 
 
 class Writer:
@@ -36,7 +36,7 @@ class Writer:
         self._journal = journal
         self._on_commit = on_commit
         self._backlog = backlog or journal.backlog
-        self._looked_at, self._was_behind = -math.inf, False
+        self._look_at, self._was_behind = -math.inf, False
         self._waiting: list[tuple[list[Chunk], Future[None]]] = []
         self._waiting_lock = threading.Lock()
         self._commit_lock = threading.Lock()
@@ -65,9 +65,11 @@ class Writer:
         return True
 
     def _is_behind(self) -> bool:
-        """Many small requests share one look."""
-        if (now := time.monotonic()) - self._looked_at >= _LOOK_SECONDS:
-            self._looked_at, backlog = now, self._backlog()
+        """Many requests share one look, and looking takes a twentieth of the time at most."""
+        if (now := time.monotonic()) >= self._look_at:
+            self._look_at = now + _LOOK_SECONDS
+            backlog = self._backlog()
+            self._look_at = max(self._look_at, now + min(20 * (time.monotonic() - now), _LONGEST_LOOK_SECONDS))
             waited = time.time_ns() - backlog.oldest_queued_at if backlog.oldest_queued_at else 0
             is_large = backlog.spans > _BACKLOG_SPANS or backlog.raw_size > _BACKLOG_BYTES
             self._was_behind = is_large or waited > _BACKLOG_NS
