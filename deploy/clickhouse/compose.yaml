@@ -37,6 +37,7 @@ services:
       CLICKHOUSE_PASSWORD: ${CLICKHOUSE_PASSWORD:?set it, with openssl rand -hex 24}
     volumes:
       - clickhouse:/var/lib/clickhouse
+      - ./quiet.xml:/etc/clickhouse-server/config.d/quiet.xml:ro
     ulimits:
       nofile: 262144
     healthcheck:

@@ -32,6 +32,10 @@ spec:
             limits: {memory: 8Gi}
           volumeMounts:
             - {name: data, mountPath: /var/lib/clickhouse}
+            - {name: config, mountPath: /etc/clickhouse-server/config.d/quiet.xml, subPath: quiet.xml}
+      volumes:
+        - name: config
+          configMap: {name: agent-debugger-clickhouse}
   volumeClaimTemplates:
     - metadata:
         name: data
@@ -39,6 +43,23 @@ spec:
         accessModes: [ReadWriteOnce]
         resources:
           requests: {storage: 200Gi}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: agent-debugger-clickhouse
+data:
+  quiet.xml: |
+    <!-- By default ClickHouse logs the text of every query, with its ids and search words, and keeps that for good. -->
+    <clickhouse>
+        <logger>
+            <level>warning</level>
+        </logger>
+        <text_log remove="1"/>
+        <trace_log remove="1"/>
+        <part_log remove="1"/>
+        <processors_profile_log remove="1"/>
+    </clickhouse>
 ---
 apiVersion: v1
 kind: Service

@@ -164,6 +164,17 @@ def test_it_goes_on_where_it_stopped_and_mends_what_differs(migrate, directory, 
     assert copied == [chunks - len(written) + 1, 0]
 
 
+def test_running_it_again_undoes_nothing(migrate, directory, open_store):
+    said(migrate())
+    target = open_store()
+    (token,) = (key for key in target.settings.read() if key.startswith("token."))
+    target.settings.write({token: None})
+    said(migrate())
+    target.journal.erase([erased := min(target.journal.sizes())])
+    assert "migrated to before" in refusal(migrate())
+    assert token not in target.settings.read() and erased not in target.journal.sizes()
+
+
 def test_what_is_not_read_back_as_it_was_written_fails_it(migrate, directory, monkeypatch):
     monkeypatch.setattr(ClickhouseJournal, "take_over", lambda *_: None)
     assert "spans that were read back differ" in refusal(migrate())

@@ -13,7 +13,7 @@ from agent_debugger.model.runs import RunFilter
 from agent_debugger.store.clickhouse import peers, schema
 from agent_debugger.store.clickhouse.address import read_address
 from agent_debugger.store.clickhouse.clock import Clock
-from agent_debugger.store.protocols import RunVersion
+from agent_debugger.store.protocols import RunVersion, StoredFork
 from tests.clickhouse.engine import engine
 from tests.store.test_journal import A, B, chunk, work
 from tests.store.test_runs import row, run, write
@@ -83,7 +83,7 @@ def test_the_record_is_that_of_its_format():
 
 def test_a_newer_format_and_another_programs_tables_are_refused(open_store):
     store = open_store()
-    store._own.write({"format": "2"})
+    store.notes.write({"format": "2"})
     with pytest.raises(CannotStart, match="format 2, from a newer"):
         open_store()
     store._database.command("DROP TABLE settings")
@@ -163,12 +163,34 @@ def test_an_indexer_whose_claim_lapsed_writes_nothing_until_it_regroups(open_sto
     assert store.runs.ids(RunFilter()) == [run(1).id]
 
 
+def test_a_run_that_was_written_as_the_claim_lapsed_is_read_again(open_store):
+    store = open_store()
+    store.peers.join(is_server=True)
+    with store.peers.writing([A]):
+        pass
+    with store.peers.writing([B]):
+        store.peers._usable_until = time.time_ns()
+    store.peers.regroup()
+    assert work(store.journal) == [(B, None)]
+
+
+def test_after_an_outage_the_forks_of_others_are_not_at_once_taken_for_left_over(open_store):
+    store, gone = open_store(), open_store()
+    gone.forks.put(fork := StoredFork("f", A, 1, True, b""))
+    store.peers.join(is_server=True)
+    assert store.forks.running() == [fork]
+    store.peers._usable_until = time.time_ns()
+    store.peers.renew()
+    assert store.forks.running() == []
+
+
 def test_a_clock_follows_the_server_and_never_goes_back():
     clock, now = Clock(), time.time_ns()
     clock.follow(now + 5, now, now + 10)
     assert clock._offset == 0
     clock.follow(now + 10**12, now, now + 10)
     ahead = clock.tick()
+    assert now <= clock.here(ahead) <= time.time_ns()
     clock.follow(now, now, now + 10)
     assert now + 10**12 - 10 <= ahead < clock.tick()
 

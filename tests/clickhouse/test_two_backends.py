@@ -4,6 +4,7 @@ import random
 import threading
 import time
 from contextlib import ExitStack, closing
+from unittest.mock import Mock
 
 import httpx
 import pytest
@@ -160,6 +161,25 @@ def test_tokens_settings_and_rules_reach_the_other(pair, monkeypatch):
     assert [rule["name"] for rule in other.call("GET", "/api/rules")["rules"]] == ["short"]
     gists = [each.steps(each.send(span(1, tool("mail", result="to a@example.org"))))[0].gist for each in pair]
     assert gists[0] == gists[1] and "a@" not in gists[0]
+
+
+def test_no_sign_out_overwrites_another(pair):
+    both = [each.backend.gate.sign_ins for each in pair]
+    cookies = [each.begin(None) for each in both]
+    for sign_ins, cookie in zip(both, cookies, strict=True):
+        sign_ins.end(cookie)
+    eventually(lambda: not any(each.read(cookie) for each in both for cookie in cookies))
+
+
+def test_what_search_failed_to_take_stays_pending_when_a_backend_stops(mortal_pair, monkeypatch):
+    failing, other = mortal_pair
+    run_id, commit = failing.own_run_id(), Mock(side_effect=Unavailable("Too many parts."))
+    monkeypatch.setattr(failing.store.search, "commit", commit)
+    for each in spans_of_a_run("moss"):
+        failing.run(failing.send(each, run_id=run_id))
+    eventually(lambda: commit.called)
+    failing.stop()
+    assert_whole(other, run_id, "moss")
 
 
 def test_a_change_waits_for_the_others_only_if_there_are_any(pair, monkeypatch, debugger):

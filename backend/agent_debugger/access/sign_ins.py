@@ -7,12 +7,13 @@ import time
 from typing import NamedTuple
 
 from agent_debugger.access.vault import Vault
-from agent_debugger.model.json_values import as_text, loads
+from agent_debugger.model.json_values import loads
 from agent_debugger.store.protocols import Settings
 
 SIGN_IN_SECONDS = 30 * 24 * 3600
 
-_SIGNED_OUT = "signed_out"
+# Each has a key of its own, so that no backend writes over another's. Earlier releases kept them all under one.
+_SIGNED_OUT, _ALL_SIGNED_OUT = "signed_out.", "signed_out"
 _MOST_SIGNED_OUT = 5000
 
 
@@ -31,11 +32,14 @@ class SignIns:
         self._admin_token = admin_token
         self._lock = threading.Lock()
         self._signed_out: dict[str, int] = {}
+        self._unsaved: set[str] = set()
         self.load()
 
     def load(self) -> None:
         with self._lock:
-            self._signed_out = loads(self._settings.read().get(_SIGNED_OUT, "{}")) | self._signed_out
+            saved = self._settings.read()
+            found = {key.removeprefix(_SIGNED_OUT): int(saved[key]) for key in saved if key.startswith(_SIGNED_OUT)}
+            self._signed_out = loads(saved.get(_ALL_SIGNED_OUT, "{}")) | found | self._signed_out
 
     def begin(self, token_id: str | None) -> str:
         return self._signed(Cookie(str(int(time.time()) + SIGN_IN_SECONDS), token_id or "", secrets.token_hex(8)))
@@ -54,9 +58,20 @@ class SignIns:
         if not (cookie := self.read(value)):
             return
         with self._lock:
-            unexpired = [each for each in self._signed_out.items() if each[1] > time.time()]
-            self._signed_out = dict([*unexpired, (cookie.nonce, int(cookie.expiry))][-_MOST_SIGNED_OUT:])
-            self._settings.write({_SIGNED_OUT: as_text(self._signed_out)})
+            self._signed_out[cookie.nonce] = int(cookie.expiry)
+            self._unsaved.add(cookie.nonce)
+        self.save()
+
+    def save(self) -> None:
+        """Also a chore, for those that could not be saved at once."""
+        with self._lock:
+            if not self._unsaved:
+                return
+            kept = dict([each for each in self._signed_out.items() if each[1] > time.time()][-_MOST_SIGNED_OUT:])
+            changes: dict[str, str | None] = {_SIGNED_OUT + nonce: None for nonce in self._signed_out.keys() - kept}
+            changes |= {_SIGNED_OUT + nonce: str(kept[nonce]) for nonce in self._unsaved & kept.keys()}
+            self._settings.write(changes)
+            self._signed_out, self._unsaved = kept, set()
 
     def _signed(self, cookie: Cookie) -> str:
         text = ".".join(cookie)

@@ -92,7 +92,7 @@ class Backend:
         self._start_erasure()
         self._start_sharing()
         leaders = map(self._if_leading, [self.retention.apply, self.purge.start_if_due])
-        self.chores = Chores([self.gate.tokens.save_uses, self._finish_erasures, *leaders])
+        self.chores = Chores([self.gate.tokens.save_uses, self.gate.sign_ins.save, self.eraser.finish, *leaders])
         self._opened.callback(self.chores.stop)
         leftovers = [self._if_leading(self.forks.close_leftovers)] if self.store.peers.may_come else []
         compaction = Chores([self.purge.compact, *leftovers], QUIET_SECONDS)
@@ -127,6 +127,7 @@ class Backend:
 
     def close(self) -> None:
         with suppress(Unavailable):
+            self.gate.sign_ins.save()
             self.gate.tokens.save_uses()
         self._opened.close()
 
@@ -136,10 +137,7 @@ class Backend:
         self.purge = Purge(store, follower, self.eraser)
         self.retention = Retention(store, follower, self.eraser, self.purge, self.trail, self.preferences.retention)
         with suppress(Unavailable):  # It is a chore too.
-            self._finish_erasures()
-
-    def _finish_erasures(self) -> None:
-        self.eraser.finish(with_jobs=self.store.peers.leads)
+            self.eraser.finish()
 
     def _join(self, is_serving: bool, opened: ExitStack) -> None:
         peers = self.store.peers

@@ -38,6 +38,7 @@ class _Job:
     session_ids: list[str]
     unfinished_run_ids: list[str]
     fork_ids: list[str] = field(default_factory=list)
+    backend: str = ""
 
 
 class Eraser:
@@ -83,12 +84,13 @@ class Eraser:
             self._store.journal.erase_chunks(NO_RUN, chunk_ids)
             self._follower.catch_up(NO_RUN)
 
-    def finish(self, with_jobs: bool = True) -> None:
-        """Does the jobs that a crash or a failure cut short, and erases a fork that began as its parent went."""
+    def finish(self) -> None:
+        """Does what a crash or a failure cut short, and erases a fork that began as its parent went."""
         with self._lock:
-            for key, value in self._store.settings.read().items() if with_jobs else ():
+            for key, value in self._store.settings.read().items():
                 if key.startswith(_JOB):
-                    self._carry_out(key, msgspec.json.decode(value, type=_Job))
+                    if self._is_ours(job := msgspec.json.decode(value, type=_Job)):
+                        self._carry_out(key, job)
                 elif key.startswith(_OLD_JOB) and not self._store.journal.background_count():
                     self._carry_out(key, self._from_old_job(key.removeprefix(_OLD_JOB), loads(value)[0]))
             gone = self._erased_lately - self._store.journal.span_counts(self._erased_lately).keys()
@@ -115,7 +117,8 @@ class Eraser:
             sessions = scopes.emptied_sessions(self._store, scope)
             if scope.runs or self._store.annotations.of(session_ids=sessions):
                 unfinished = [run.id for run in scope.runs.values() if bar_unfinished and not run.has_ended]
-                job, key = _Job(list(scope.runs), list(sessions), unfinished, borrowers), _JOB + secrets.token_hex(8)
+                job = _Job(list(scope.runs), list(sessions), unfinished, borrowers, self._store.peers.id)
+                key = _JOB + secrets.token_hex(8)
                 self._branches.leave(scope.runs)
                 self._store.settings.write({key: as_text(job)})
                 self._carry_out(key, job)
@@ -164,7 +167,14 @@ class Eraser:
             store.forks.remove(fork_id)
         with self._review_lock:
             store.annotations.erase(session_ids=job.session_ids)
+        if store.peers.may_come:
+            self.debt.incur()  # Another backend may have purged meanwhile.
         store.settings.write({key: None})
+
+    def _is_ours(self, job: _Job) -> bool:
+        """A second backend at the same job could erase what was sent anew once the first had finished."""
+        peers = self._store.peers
+        return job.backend == peers.id or (peers.leads and job.backend not in peers.others())
 
     def _batches(self, run_ids: list[str]) -> Iterator[list[str]]:
         holdings = self._store.journal.holdings(run_ids)

@@ -175,8 +175,10 @@ class Follower:
             except Exception as error:
                 self._trouble.report(error)
                 self._indexer.forget_all()
+                self._take_readers()
                 self._release(self._served, Unavailable(self._trouble.message))
-                self._hurry.wait(RETRY_SECONDS)
+                if not self._stopping:
+                    self._hurry.wait(RETRY_SECONDS)
                 continue
             # A round has a fixed cost, so a trickle is left to gather. The rest of a burst is not.
             if rounds == 1:
@@ -214,11 +216,7 @@ class Follower:
         if self._peers.must_regroup:
             self._work_came.set()
             return None
-        self._hurry.clear()
-        with self._readers_lock:
-            readers, self._readers = self._readers, []
-        self._served += readers
-        if readers:
+        if readers := self._take_readers():
             self._hurried_until = time.monotonic() + _HURRIED_SECONDS
         for run_ids, _ in readers:
             run_ids -= {run_id for run_id in run_ids if not self._peers.indexes(run_id)}
@@ -233,6 +231,13 @@ class Follower:
             return None
         work += self._store.journal.pending_of(wanted, kept)
         return self._indexer.begin({each.ticket: each for each in work}.values(), wanted)
+
+    def _take_readers(self) -> list[_Reader]:
+        self._hurry.clear()
+        with self._readers_lock:
+            readers, self._readers = self._readers, []
+        self._served += readers
+        return readers
 
     def _round_spans(self, waiting: list[Pending]) -> int:
         if time.monotonic() < self._hurried_until:

@@ -37,6 +37,7 @@ class SearchFeed:
         self._held: frozenset[str] = frozenset()
         self._held_lock = threading.Lock()
         self._committed_at = 0.0
+        self._has_given_up = False
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="search", daemon=True)
 
@@ -54,7 +55,7 @@ class SearchFeed:
 
     def submit(self, changes: SearchChanges, is_last: bool) -> None:
         """`is_last` says that no other work waits. Raises Unavailable."""
-        self._wait_for_room()
+        self._wait_until_fewer_than(_MOST_WAITING)
         self._queue.put_nowait(_Batch(changes, [], is_last))
 
     def finish(self, tickets: list[str]) -> None:
@@ -64,11 +65,11 @@ class SearchFeed:
         self._queue.put_nowait(_Batch(None, tickets))
 
     def drain(self) -> None:
-        """Returns once all that was submitted is committed, or was dropped."""
-        self._queue.join()
+        """Returns once all that was submitted is committed, or was dropped. Raises Unavailable."""
+        self._wait_until_fewer_than(1, with_begun=True)
 
-    def _wait_for_room(self) -> None:
-        while self._queue.qsize() >= _MOST_WAITING:
+    def _wait_until_fewer_than(self, batches: int, with_begun: bool = False) -> None:
+        while (self._queue.unfinished_tasks if with_begun else self._queue.qsize()) >= batches:
             if self.trouble.message:
                 raise Unavailable(self.trouble.message)
             time.sleep(0.01)
@@ -89,7 +90,9 @@ class SearchFeed:
     def _process(self, batches: list[_Batch]) -> None:
         is_committed = not batches[0].changes or self._persist(lambda: self._commit(batches))
         tickets = [ticket for batch in batches for ticket in batch.tickets]
-        if tickets and is_committed:
+        # Tickets come after their changes, so at a stop none is done once any change has been given up.
+        self._has_given_up |= not is_committed and self._stopping.is_set()
+        if tickets and is_committed and not self._has_given_up:
             self._persist(lambda: self._journal.done(tickets))
         with self._held_lock:
             self._held = self._held.difference(tickets)

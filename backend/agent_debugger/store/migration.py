@@ -20,6 +20,8 @@ _BATCH_BYTES = 16 << 20
 # Of a run that is larger than a batch.
 _BATCH_CHUNKS = 128
 _PAGE = 5000
+_MIGRATED = "migrated"
+_HAS_CHANGED = "It was migrated to before, and its {} now differ from the data directory's. Name an empty database."
 _HOLDS_MORE = (
     "It holds {} that the data directory lacks. Name an empty database, or add runs with `export` and `import`."
 )
@@ -34,7 +36,6 @@ class Migrated:
     chunks_copied: int = 0
     annotations: int = 0
     forks: int = 0
-    audit_entries: int = 0
 
 
 class Migration:
@@ -45,6 +46,8 @@ class Migration:
         self._holdings = source.journal.holdings()
         self.stored_bytes = sum(each.size for each in self._holdings.values())
         self.result = Migrated(runs=len(self._holdings.keys() - {NO_RUN}))
+        # Writing again would then undo what was erased or revoked since.
+        self._only_compares = _MIGRATED in target.notes.read()
         if target.peers.others():
             raise CannotStart("A backend is using it. Stop them all, or wait ten seconds for one that was killed.")
         if target.journal.sizes().keys() - self._holdings.keys():
@@ -65,9 +68,10 @@ class Migration:
         source, target, result = self._source, self._target, self.result
         result.annotations = self._copy("annotations", _annotations_in, target.annotations.put)
         result.forks = self._copy("forks", _forks_in, partial(_put_forks, target))
+        if self._only_compares:
+            return
         for page in _audit_in(source):
             target.audit.append(page)
-            result.audit_entries += len(page)
         _check_audit(source, target)
         for run_id, sentences in source.narrations.all().items():
             target.narrations.put(run_id, sentences)
@@ -78,11 +82,13 @@ class Migration:
         settings = source.settings.read()
         target.settings.write(dict.fromkeys(target.settings.read()) | settings)
         _check("settings", target.settings.read() == settings)
+        target.notes.write({_MIGRATED: "1"})
 
     def _copy_chunks(self, ids: dict[str, list[str]]) -> None:
         journal, wanted = self._target.journal, self._source.journal.chunks_of(ids)
         there = {(each.run_id, each.id): each for each in journal.chunks_of(ids)}
         if missing := [each for each in wanted if there.get((each.run_id, each.id)) != each]:
+            self._refuse_if_migrated("runs")
             journal.take_over(missing, {run_id: self._holdings[run_id].stored_at for run_id in ids})
             there = {(each.run_id, each.id): each for each in journal.chunks_of(ids)}
         _check("spans", all(there.get((each.run_id, each.id)) == each for each in wanted))
@@ -93,9 +99,15 @@ class Migration:
         wanted, there = read(self._source), read(self._target)
         if there.keys() - wanted.keys():
             raise CannotStart(_HOLDS_MORE.format(what))
-        write([item for key, item in wanted.items() if there.get(key) != item])
-        _check(what, read(self._target) == wanted)
+        if missing := [item for key, item in wanted.items() if there.get(key) != item]:
+            self._refuse_if_migrated(what)
+            write(missing)
+            _check(what, read(self._target) == wanted)
         return len(wanted)
+
+    def _refuse_if_migrated(self, what: str) -> None:
+        if self._only_compares:
+            raise CannotStart(_HAS_CHANGED.format(what))
 
 
 def _batches(holdings: dict[str, Holding]) -> Iterator[list[str]]:

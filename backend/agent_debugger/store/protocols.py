@@ -398,6 +398,10 @@ class Peers(Protocol):
     """
 
     @property
+    def id(self) -> str:
+        """Of this backend."""
+
+    @property
     def may_come(self) -> bool:
         """False for an engine that admits no second backend."""
 

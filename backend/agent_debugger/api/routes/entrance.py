@@ -85,7 +85,7 @@ async def sign_in(request: Request, backend: TheBackend) -> Response:
 @router.delete("/api/session", status_code=204, response_class=Response)
 @needs("open")
 def sign_out(request: Request, response: Response, backend: TheBackend) -> None:
-    with suppress(Unavailable):  # It is refused until the next start all the same.
+    with suppress(Unavailable):  # It is refused here all the same, and saved later.
         backend.gate.sign_ins.end(request.cookies.get(COOKIE))
     response.delete_cookie(COOKIE, httponly=True, samesite="strict")
 

@@ -16,6 +16,10 @@ class Clock:
             self._last = max(time.time_ns() + self._offset, self._last + 1)
             return self._last
 
+    def here(self, revision: int) -> int:
+        """As a time of this machine."""
+        return revision - self._offset
+
     def pass_over(self, revision: int) -> None:
         with self._lock:
             self._last = max(self._last, revision)

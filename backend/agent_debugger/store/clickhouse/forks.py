@@ -35,7 +35,9 @@ class ClickhouseForks:
     def running(self) -> list[StoredFork]:
         """The backends are read second, or one that started meanwhile would pass for dead."""
         runners = dict(self._database.query("SELECT id, backend FROM forks WHERE is_running"))
-        alive = self._peers.others() if runners else []
+        if not (runners and self._peers.knows_who_is_dead):
+            return []
+        alive = self._peers.others()
         unattended = [fork_id for fork_id, backend in runners.items() if backend not in alive]
         return self._select(f"id {LISTED} AND is_running", ",".join(unattended)) if unattended else []
 

@@ -7,12 +7,13 @@ that nobody else claims: of two that claim at once, at least one sees the other.
 import secrets
 import threading
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from agent_debugger.model.errors import Superseded
 from agent_debugger.store.clickhouse.database import Database
-from agent_debugger.store.clickhouse.schema import BACKENDS, MESSAGES
+from agent_debugger.store.clickhouse.schema import BACKENDS, MESSAGES, PENDING
 from agent_debugger.store.protocols import Message, Topic
 
 SHARDS = 32
@@ -42,7 +43,8 @@ class ClickhousePeers:
         self._others: list[_Backend] = []
         self._held: frozenset[int] = frozenset()
         self._due: frozenset[int] = frozenset()
-        self._usable_until = 0
+        self._usable_until = self._doubtful_until = 0
+        self._written_late: set[str] = set()
         self._heard: set[tuple[int, str]] = set()
         self._listened_at = database.clock.tick()
 
@@ -53,6 +55,11 @@ class ClickhousePeers:
     @property
     def leads(self) -> bool:
         return 0 in self._held and not self._has_lapsed
+
+    @property
+    def knows_who_is_dead(self) -> bool:
+        """After an outage, the others need a while to renew their claims too."""
+        return not self._has_joined or self._doubtful_until < self._database.clock.tick() < self._usable_until
 
     @property
     def must_regroup(self) -> bool:
@@ -79,6 +86,7 @@ class ClickhousePeers:
 
     def regroup(self) -> None:
         with self._lock:
+            self._queue_late_writes()
             wanted = self._due
             self._held &= wanted
             self._claim(wanted)
@@ -99,6 +107,16 @@ class ClickhousePeers:
             raise Superseded
         return revision
 
+    @contextmanager
+    def writing(self, run_ids: Collection[str]) -> Iterator[int]:
+        """Gives a stamp. The next holder cannot have removed rows that land late, so their runs are read again."""
+        revision = self.stamp()
+        try:
+            yield revision
+        finally:
+            if self._has_joined and (self._has_lapsed or self._database.clock.tick() > self._usable_until):
+                self._written_late.update(run_ids)
+
     def others(self) -> list[str]:
         return [each.id for each in self._read_others()]
 
@@ -114,13 +132,20 @@ class ClickhousePeers:
         self._heard, self._listened_at = {(sent_at, sender) for sent_at, sender, _, _ in rows}, now
         return news
 
+    def _queue_late_writes(self) -> None:
+        tick = self._database.clock.tick
+        self._database.write(PENDING, [{"queued_at": tick(), "run_id": run_id} for run_id in self._written_late])
+        self._written_late.clear()
+
     def _claim(self, shards: frozenset[int]) -> None:
         """Then works out which shards are due to this backend, and free."""
         clock = self._database.clock
         now, lease = clock.tick(), round(LEASE_SECONDS * 1e9)
         row = {"id": self.id, "process": _PROCESS, "is_server": self._is_server, "shards": sorted(shards)}
         self._database.write(BACKENDS, [row | {"until": now + lease}], revision=now)
-        self._has_lapsed |= bool(self._held) and clock.tick() > self._usable_until
+        if 0 < self._usable_until < clock.tick():
+            self._has_lapsed |= bool(self._held)
+            self._doubtful_until = now + lease
         self._usable_until = now + round(lease * _USABLE_SHARE)
         self._others = others = self._read_others()
         everyone = [_Backend(self.id, self._is_server, []), *others]

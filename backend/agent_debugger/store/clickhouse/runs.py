@@ -10,6 +10,7 @@ from agent_debugger.model.stats import Score
 from agent_debugger.model.steps import Step, StepHead, StepRow
 from agent_debugger.model.times import to_ns
 from agent_debugger.store.clickhouse.database import Database, Row
+from agent_debugger.store.clickhouse.peers import ClickhousePeers
 from agent_debugger.store.clickhouse.schema import RUNS, SCORES, STEPS
 from agent_debugger.store.protocols import RunPage, RunVersion
 from agent_debugger.store.sql import fields, listing
@@ -25,20 +26,14 @@ _OF_STEP = ("run_id", "id", "type", "name", "status", "linked_run_id", "cost_usd
 
 
 class ClickhouseRuns(SqlRuns):
-    def __init__(self, database: Database, stamp: Callable[[], int]) -> None:
+    def __init__(self, database: Database, peers: ClickhousePeers) -> None:
         self._database = database
-        self._stamp = stamp
+        self._peers = peers
 
     def replace(self, versions: Sequence[RunVersion], removed_run_ids: Collection[str] = ()) -> None:
         """A run's row is written last, so whoever sees it finds its steps."""
-        database, revision = self._database, self._stamp()
-        rows = [row for each in versions for row in each.steps]
-        stale = database.keys(STEPS, [*(each.run.id for each in versions if each.whole), *removed_run_ids])
-        stale += [(each.run.id, step_id) for each in versions for step_id in each.removed_step_ids]
-        written = {(row.step.run_id, row.step.id) for row in rows}
-        database.write(STEPS, map(_step_row, rows), set(stale) - written, revision)
-        database.write(SCORES, gone=database.keys(SCORES, removed_run_ids), revision=revision)
-        database.write(RUNS, _run_rows(versions), database.keys(RUNS, removed_run_ids), revision)
+        with self._peers.writing([*(each.run.id for each in versions), *removed_run_ids]) as revision:
+            self._replace(versions, removed_run_ids, revision)
 
     def replace_scores(self, scores: dict[str, list[Score]]) -> None:
         rows = {
@@ -47,7 +42,7 @@ class ClickhouseRuns(SqlRuns):
             for place, score in enumerate(each)
         }
         stale = self._database.keys(SCORES, scores) - rows.keys()
-        self._database.write(SCORES, rows.values(), stale, self._stamp())
+        self._database.write(SCORES, rows.values(), stale, self._peers.stamp())
 
     def page(self, where: RunFilter, limit: int, cursor: str | None = None, order: Order = NEWEST_FIRST) -> RunPage:
         return listing.page(self._query, where, limit, cursor, order, row_id="id")
@@ -79,6 +74,16 @@ class ClickhouseRuns(SqlRuns):
         # Telling which revision is the latest would read around each hit in every part, so the runs are found first.
         found = self._query(f"SELECT DISTINCT run_id FROM steps WHERE {condition} SETTINGS final = 0", values)
         return self._rows(f"run_id {LISTED} AND {condition}", [",".join(run_id for (run_id,) in found), *values])
+
+    def _replace(self, versions: Sequence[RunVersion], removed_run_ids: Collection[str], revision: int) -> None:
+        database = self._database
+        rows = [row for each in versions for row in each.steps]
+        stale = database.keys(STEPS, [*(each.run.id for each in versions if each.whole), *removed_run_ids])
+        stale += [(each.run.id, step_id) for each in versions for step_id in each.removed_step_ids]
+        written = {(row.step.run_id, row.step.id) for row in rows}
+        database.write(STEPS, map(_step_row, rows), set(stale) - written, revision)
+        database.write(SCORES, gone=database.keys(SCORES, removed_run_ids), revision=revision)
+        database.write(RUNS, _run_rows(versions), database.keys(RUNS, removed_run_ids), revision)
 
     def _rows(self, condition: str, values: list[Any]) -> list[StepRow]:
         rows = self._query(f"SELECT whole FROM steps WHERE {condition}", values)

@@ -1,6 +1,6 @@
 """Search, with ClickHouse's text index."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from agent_debugger.model.runs import RunFilter
 from agent_debugger.model.search import Document, Phrase
 from agent_debugger.model.words import LONGEST_WORD_BYTES, words
 from agent_debugger.store.clickhouse.database import Database, Row
+from agent_debugger.store.clickhouse.peers import ClickhousePeers
 from agent_debugger.store.clickhouse.schema import DOCUMENTS
 from agent_debugger.store.protocols import Match
 from agent_debugger.store.sql.filters import AMONG, LISTED, Term, conditions_of, joined
@@ -18,9 +19,9 @@ from agent_debugger.store.sql.phrases import spaced, substring_of
 class ClickhouseSearch:
     """Changes wait in memory, and a commit is one insert."""
 
-    def __init__(self, database: Database, stamp: Callable[[], int]) -> None:
+    def __init__(self, database: Database, peers: ClickhousePeers) -> None:
         self._database = database
-        self._stamp = stamp
+        self._peers = peers
         self._added: dict[str, dict[str, Row]] = {}
         self._removed: set[str] = set()
 
@@ -34,9 +35,10 @@ class ClickhouseSearch:
 
     def commit(self) -> None:
         added, removed, self._added, self._removed = self._added, self._removed, {}, set()
-        revision, stored = self._stamp(), self._database.keys(DOCUMENTS, removed)
-        stale = [(run_id, step_id) for run_id, step_id in stored if step_id not in added.get(run_id, ())]
-        self._database.write(DOCUMENTS, (row for rows in added.values() for row in rows.values()), stale, revision)
+        with self._peers.writing(added) as revision:
+            stored = self._database.keys(DOCUMENTS, removed)
+            stale = [(run_id, step_id) for run_id, step_id in stored if step_id not in added.get(run_id, ())]
+            self._database.write(DOCUMENTS, (row for rows in added.values() for row in rows.values()), stale, revision)
 
     def find(
         self,

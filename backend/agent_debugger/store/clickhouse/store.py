@@ -33,12 +33,12 @@ class ClickhouseStore:
     def __init__(self, address: Address) -> None:
         """Raises CannotStart."""
         self._database = database = Database(address)
-        self._own = ClickhouseSettings(database, "store")
+        self.notes = ClickhouseSettings(database, "store")
         self.peers = ClickhousePeers(database)
         self.journal = ClickhouseJournal(database, self.peers)
         self.settings = ClickhouseSettings(database, "server")
-        self.runs = ClickhouseRuns(database, self.peers.stamp)
-        self.search = ClickhouseSearch(database, self.peers.stamp)
+        self.runs = ClickhouseRuns(database, self.peers)
+        self.search = ClickhouseSearch(database, self.peers)
         self.analytics = ClickhouseAnalytics(database)
         self.annotations, self.narrations = ClickhouseAnnotations(database), ClickhouseNarrations(database)
         self.forks, self.audit = ClickhouseForks(database, self.peers), ClickhouseAudit(database)
@@ -77,8 +77,8 @@ class ClickhouseStore:
         """It packs nothing, but is the time to look for chunks that have no ticket."""
         if self.peers.leads:
             now = self._database.clock.tick()
-            self.journal.queue_strays(int(self._own.read().get("swept_at", 0)) - _LATE_NS)
-            self._own.write({"swept_at": str(now)})
+            self.journal.queue_strays(int(self.notes.read().get("swept_at", 0)) - _LATE_NS)
+            self.notes.write({"swept_at": str(now)})
         return False
 
     def shrink(self, stopping: threading.Event) -> None:
@@ -97,8 +97,8 @@ class ClickhouseStore:
         engines = dict(database.query("SELECT name, engine FROM system.tables WHERE database = ?", [address.database]))
         self._refuse_other_tables(engines)
         self._create([table for table in schema.RECORD if table.name not in engines])
-        if "format" not in self._own.read():
-            self._own.write({"format": str(schema.FORMAT)})
+        if "format" not in self.notes.read():
+            self.notes.write({"format": str(schema.FORMAT)})
         # In case the server's clock was set back.
         database.clock.pass_over(database.query("SELECT max(revision) FROM backends SETTINGS final = 0")[0][0])
         if lost := [table for table in schema.DERIVED if table.name not in engines]:
@@ -116,7 +116,7 @@ class ClickhouseStore:
         if (engines[schema.SETTINGS.name] == "Distributed") != bool(address.cluster):
             made = "without a cluster" if address.cluster else "for a cluster"
             raise CannotStart(f"The tables of {address} were made {made}. Give `cluster` in AGENT_STORE_URL as then.")
-        if (found := int(self._own.read().get("format", schema.FORMAT))) > schema.FORMAT:
+        if (found := int(self.notes.read().get("format", schema.FORMAT))) > schema.FORMAT:
             raise CannotStart(
                 f"{address} is in data format {found}, from a newer agent-debugger; this one reads up to "
                 f"{schema.FORMAT}. Nothing was changed. Upgrade agent-debugger."

@@ -39,7 +39,7 @@ class Tickets:
             WHERE background = 0 AND {self._among(own)} AND queued_at NOT IN JSONExtract(?, 'Array(Int64)')""",
             [as_text(times)],
         )
-        return Backlog(spans, raw_size, oldest or None)
+        return Backlog(spans, raw_size, self._database.clock.here(oldest) if oldest else None)
 
     def done(self, tickets: Collection[str]) -> None:
         keys = list(map(_key_of, tickets))

@@ -6,6 +6,7 @@ from agent_debugger.store.protocols import Message, Topic
 
 
 class Alone:
+    id = ""
     may_come = are_there = must_regroup = False
     leads = True
 
