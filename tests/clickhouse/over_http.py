@@ -10,6 +10,7 @@ import re
 import tempfile
 import threading
 from collections import defaultdict
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from queue import Empty, SimpleQueue
 from urllib.parse import parse_qsl, urlsplit
@@ -111,8 +112,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         for name, value in ({"Content-Length": str(len(content))} | headers).items():
             self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(content)
+        with suppress(ConnectionError):  # Its client was killed.
+            self.end_headers()
+            self.wfile.write(content)
 
     def log_message(self, *_):
         pass

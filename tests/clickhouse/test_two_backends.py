@@ -158,7 +158,7 @@ def test_tokens_settings_and_rules_reach_the_other(pair, monkeypatch):
     one.call("PUT", "/api/rules", {"rules": [{"name": "short", "max_steps": 99}]})
     one.call("PATCH", "/api/settings", {"redact": ["email"]})
     eventually(lambda: other.call("GET", "/api/settings")["redact"] == ["email"])
-    assert [rule["name"] for rule in other.call("GET", "/api/rules")["rules"]] == ["short"]
+    eventually(lambda: [rule["name"] for rule in other.call("GET", "/api/rules")["rules"]] == ["short"])
     gists = [each.steps(each.send(span(1, tool("mail", result="to a@example.org"))))[0].gist for each in pair]
     assert gists[0] == gists[1] and "a@" not in gists[0]
 

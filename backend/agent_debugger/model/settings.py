@@ -43,3 +43,4 @@ class ServerInfo:
     model_origin: str | None
     model_name: str | None
     has_tool_webhook: bool
+    store: Literal["duckdb", "clickhouse"]

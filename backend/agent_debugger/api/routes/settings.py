@@ -76,5 +76,6 @@ async def get_server(request: Request, backend: TheBackend) -> Response:
         model_origin=origin_of(settings.model_url),
         model_name=settings.model_name,
         has_tool_webhook=settings.tool_webhook_url is not None,
+        store="clickhouse" if backend.config.store_url else "duckdb",
     )
     return answer(info)

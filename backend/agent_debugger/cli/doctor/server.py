@@ -32,8 +32,9 @@ def running(url: str, config: Config, is_here: bool) -> Findings:
         info, health = api.get("/api/server"), api.get("/api/health/ingest")
         yield from _health(url, info, health)
         yield from _ports(info)
-        if not is_here:
+        if not is_here or config.store_url:
             yield machine.space(health["disk"]["free_bytes"], health["disk"]["total_bytes"], "the server's data")
+        if not is_here:
             yield Finding("key", "skipped", "For the key, the record and the certificate, run this on the server.")
         yield from guarded("index", _index(api))
         yield from _spans(api, info, config, is_here)

@@ -188,7 +188,10 @@ class Database:
             if name := getattr(error, "name", None):
                 remedy = _REMEDIES.get(name, "Its log has the details.")
                 raise Unavailable(f"ClickHouse at {self.address} answered {name}. {remedy}") from error
-            raise Unavailable(f"Cannot reach ClickHouse at {self.address}: {_reason(error)}. {_CHECK}") from error
+            if "Cannot lock file" in str(error):
+                raise Unavailable(f"Another process is using {self.address}, and chdb admits only one.") from error
+            remedy = "Check the disk and permissions." if self.address.folder else _CHECK
+            raise Unavailable(f"Cannot reach ClickHouse at {self.address}: {_reason(error)}. {remedy}") from error
 
 
 def _reason(error: BaseException) -> str:
