@@ -130,7 +130,10 @@ def free_ports(count: int) -> list[int]:
 
 
 def size_of(path: Path) -> int:
+    """Links are not followed."""
     try:
-        return sum(size_of(child) for child in path.iterdir()) if path.is_dir() else path.stat().st_size
+        if path.is_dir() and not path.is_symlink():
+            return sum(size_of(child) for child in path.iterdir())
+        return path.lstat().st_size
     except FileNotFoundError:  # Merged away meanwhile.
         return 0

@@ -60,6 +60,11 @@ def test_a_population_is_the_finished_runs_newest_first(analytics):
     assert analytics.trait_counts(RunFilter(passed=True), [PAY, BUSY]) == {PAY: 1}
 
 
+def test_very_many_ids_are_no_trouble(analytics, store):
+    many = [run_id(number) for number in range(3, 60_000)]
+    assert (analytics.count(RunFilter(ids=many)), len(store.runs.ties("id", many))) == (2, 2)
+
+
 def test_errors_calls_and_habits(analytics):
     (busy,) = analytics.errors(ALL, 10)
     assert (busy.message, busy.failed_runs, busy.example_run_ids) == ("busy", 1, [run_id(3)])

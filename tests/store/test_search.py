@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 
 from agent_debugger.model.runs import RunFilter
@@ -85,14 +87,14 @@ def test_a_phrase_whose_prefix_starts_very_many_words_is_not_refused(store):
     assert found(store.search, '"order r"*') == [1]
 
 
-@pytest.mark.parametrize("word", ["every", "third", "first"])
-@pytest.mark.parametrize("allowed", [range(20), range(20, 40), range(0, 40, 2)])
-def test_many_runs_and_many_matches_give_what_few_do(store, monkeypatch, word, allowed):
+@pytest.mark.parametrize("word", ["every", "third", "first", "every third", "every first"])
+def test_many_runs_and_many_matches_give_what_few_do(store, monkeypatch, word):
     monkeypatch.setattr(embedded_search, "_SIFTED", 8)
+    monkeypatch.setattr("agent_debugger.store.clickhouse.search._SIFTED", 8)
     texts = {n: "every" + " third" * (n % 3 == 0) + " first" * (n < 4) for n in range(40)}
     put(store.search, *[document(n, text, run_id=f"{n:032x}") for n, text in texts.items()])
     holding = [n for n in reversed(range(40)) if word in texts[n]]
-    for offset in (0, 2, 9):
-        page = found(store.search, word, 3, offset=offset, runs=[f"{n:032x}" for n in allowed])
+    for allowed, offset in product([range(20), range(20, 40), range(0, 40, 2)], (0, 2, 9)):
+        page = found(store.search, f'"{word}"', 3, offset=offset, runs=[f"{n:032x}" for n in allowed])
         assert page == [n for n in holding if n in allowed][offset : offset + 3]
-    assert runs_holding(store, word) == {f"{n:032x}" for n in holding}
+    assert runs_holding(store, f'"{word}"') == {f"{n:032x}" for n in holding}

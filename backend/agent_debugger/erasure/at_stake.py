@@ -1,8 +1,12 @@
 """The runs that retention must look at. A large store has too many to hold them all in memory."""
 
+from itertools import islice
+
 from agent_debugger.erasure.clock import DAY_NS
 from agent_debugger.model.erasure import RetentionLimits
 from agent_debugger.store.protocols import Holding, Store, Ties
+
+_ASKED_AT_ONCE = 100_000
 
 
 def runs_at_stake(
@@ -16,13 +20,16 @@ def runs_at_stake(
         new.update(store.journal.stored_before(now - round(limits.retention_days * DAY_NS)))
     if limits.retention_no_agent_days:
         new.update(store.runs.without_agent(), store.journal.without_spans())
-    run_ids: set[str] = set()
+    seen: set[str] = set()
+    holdings: dict[str, Holding] = {}
     listed: dict[str, Ties] = {}
-    while new:
-        run_ids |= new
-        listed |= {run.id: run for run in store.runs.ties("id", new)}
-        relatives = {run.id for run in store.runs.ties("forked_from", new)}
-        relatives.update(parent for each in new & listed.keys() if (parent := listed[each].forked_from))
-        relatives.update(each for pair in echoes.items() if not new.isdisjoint(pair) for each in pair)
-        new = relatives - run_ids
-    return store.journal.holdings(run_ids), listed
+    while some := set(islice(new, _ASKED_AT_ONCE)):
+        seen |= some
+        new -= some
+        holdings |= store.journal.holdings(some)
+        listed |= {run.id: run for run in store.runs.ties("id", some)}
+        relatives = {run.id for run in store.runs.ties("forked_from", some)}
+        relatives.update(parent for each in some & listed.keys() if (parent := listed[each].forked_from))
+        relatives.update(each for pair in echoes.items() if not some.isdisjoint(pair) for each in pair)
+        new |= relatives - seen
+    return holdings, listed

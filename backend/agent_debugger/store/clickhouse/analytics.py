@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-from agent_debugger.model.json_values import as_text
 from agent_debugger.model.runs import RunFilter
 from agent_debugger.model.steps import Step
 from agent_debugger.store.analytics import Population
@@ -15,9 +14,6 @@ from agent_debugger.store.sql import fields, populations
 from agent_debugger.store.sql.analytics import SqlAnalytics
 from agent_debugger.store.sql.filters import LISTED, Query, conditions_of, status_now
 from agent_debugger.store.sql.scores import RUN_SCORES
-
-# Each run that was picked, and its place among its agent's.
-_PLACE = "transform(id, splitByChar(',', ?), JSONExtract(?, 'Array(UInt32)'), 0)"
 
 
 class ClickhouseAnalytics(SqlAnalytics):
@@ -52,9 +48,10 @@ class ClickhouseAnalytics(SqlAnalytics):
 
     def _add_traits(self, found: dict[str | None, Population], places: dict[str, int], least: int, most: int) -> None:
         rows = self._database.query(
-            f"""SELECT agent, arrayJoin(traits) AS trait, groupArray({_PLACE}) FROM runs WHERE id {LISTED}
+            f"""SELECT agent, arrayJoin(traits) AS trait, groupArray(place)
+            FROM (SELECT agent, traits, transform(id, ?, ?, -1) AS place FROM runs WHERE id IN ?)
             GROUP BY agent, trait HAVING count() >= {least:d} ORDER BY count() DESC, agent, trait LIMIT {most:d}""",
-            [",".join(places), as_text(list(places.values())), ",".join(places)],
+            [list(places), list(places.values()), list(places)],
         )
         for agent, trait, holders in rows:
             if population := found.get(agent):

@@ -15,6 +15,9 @@ from agent_debugger.store.protocols import Match
 from agent_debugger.store.sql.filters import AMONG, LISTED, Term, conditions_of, joined
 from agent_debugger.store.sql.phrases import spaced, substring_of
 
+_SIFTED = 1000
+_SHORTEST_INDEXED_PREFIX = 4
+
 
 class ClickhouseSearch:
     """Changes wait in memory, and a commit is one insert."""
@@ -48,7 +51,7 @@ class ClickhouseSearch:
         runs: Collection[str] | RunFilter | None = None,
         kinds: Collection[str] | None = None,
     ) -> list[Match]:
-        terms = list(map(_holding, phrases))
+        terms = [term for phrase in phrases for term in _by_index(phrase)]
         if isinstance(runs, RunFilter):
             conditions, values = conditions_of(runs)
             terms.append((f"run_id IN (SELECT id FROM runs WHERE {conditions})", values))
@@ -56,6 +59,28 @@ class ClickhouseSearch:
             terms.append((f"run_id {LISTED}", [",".join(runs)]))
         if kinds is not None:
             terms.append((f"kind {AMONG}", [as_text(list(kinds))]))
+        if not (checks := [term for phrase in phrases for term in _by_text(phrase)]):
+            return self._newest(terms, limit, offset)
+        # Reading the text is slow, and that of the newest candidates is mostly enough.
+        candidates = self._newest(terms, _SIFTED)
+        run_ids, step_ids = [each.run_id for each in candidates], [each.step_id or "" for each in candidates]
+        passing = self._newest([("run_id IN ? AND step_id IN ?", [run_ids, step_ids]), *checks], 2 * _SIFTED)
+        keys = {(each.run_id, each.step_id) for each in passing}
+        found = [each for each in candidates if (each.run_id, each.step_id) in keys]
+        if len(candidates) < _SIFTED or len(found) >= offset + limit:
+            return found[offset : offset + limit]
+        return self._newest(terms + checks, limit, offset)
+
+    def narrowed(self, where: RunFilter, sought: Mapping[Phrase, set[str]]) -> RunFilter:
+        """The runs may be too many to fetch, so the search becomes a part of each query."""
+        terms = []
+        for phrase, others in sought.items():
+            condition, values = joined("AND", _by_index(phrase) + _by_text(phrase))
+            found = f"id IN (SELECT run_id FROM documents WHERE {condition})", values
+            terms.append(joined("OR", [found, (f"id {LISTED}", [",".join(others)])]) if others else found)
+        return replace(where, found_by_search=joined("AND", terms))
+
+    def _newest(self, terms: list[Term], limit: int, offset: int = 0) -> list[Match]:
         condition, values = joined("AND", terms)
         rows = self._database.query(
             f"""SELECT run_id, nullIf(step_id, '') FROM documents WHERE {condition}
@@ -64,26 +89,19 @@ class ClickhouseSearch:
         )
         return [Match(*row) for row in rows]
 
-    def narrowed(self, where: RunFilter, sought: Mapping[Phrase, set[str]]) -> RunFilter:
-        """The runs may be too many to fetch, so the search becomes a part of each query."""
-        terms = []
-        for phrase, others in sought.items():
-            condition, values = _holding(phrase)
-            found = f"id IN (SELECT run_id FROM documents WHERE {condition})", values
-            terms.append(joined("OR", [found, (f"id {LISTED}", [",".join(others)])]) if others else found)
-        return replace(where, found_by_search=joined("AND", terms))
 
-
-def _holding(phrase: Phrase) -> Term:
-    """The index finds the words, and the text itself tells whether they follow one another."""
+def _by_index(phrase: Phrase) -> list[Term]:
     terms: list[Term] = []
     if whole := phrase.words[: -1 if phrase.prefix else None]:
         terms.append(("hasAllTokens(words, ?)", [" ".join(whole)]))
-    if phrase.prefix:
+    if phrase.prefix and len(phrase.words[-1]) >= _SHORTEST_INDEXED_PREFIX:
         terms.append(("words LIKE ?", [f"%{phrase.words[-1]}%"]))
-    if phrase.prefix or len(phrase.words) > 1:
-        terms.append(("position(words, ?) > 0", [substring_of(phrase)]))
-    return joined("AND", terms)
+    return terms
+
+
+def _by_text(phrase: Phrase) -> list[Term]:
+    """Whether the words follow one another. The index's own positions are still experimental."""
+    return [("position(words, ?) > 0", [substring_of(phrase)])] if phrase.prefix or len(phrase.words) > 1 else []
 
 
 def _row(document: Document) -> dict[str, Any]:

@@ -1,19 +1,20 @@
 """Turns the shared queries into ClickHouse's SQL, and puts their parameters in."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
 
+from agent_debugger.model.json_values import loads
 from agent_debugger.store.sql.filters import AMONG, LISTED
 
 _WRITTEN = """(SELECT nullIf(run_id, '') AS run_id, nullIf(session_id, '') AS session_id, score AS name, value
     FROM annotations WHERE kind = 'score')"""
 
 _PHRASES = [
-    (re.escape(LISTED), "IN splitByChar(',', ?)"),
-    (re.escape(AMONG), "IN JSONExtract(?, 'Array(String)')"),
+    (re.escape(LISTED), "IN ?listed"),
+    (re.escape(AMONG), "IN ?among"),
     (r"\bFROM written\b", f"FROM {_WRITTEN} AS written"),
     (r"list_filter\((\w+), lambda (\w+): (.*?\))\)\[1\]", r"nullIf(arrayFirst(\2 -> \3, \1), '')"),
     (
@@ -46,12 +47,19 @@ _FUNCTIONS = {
     "unnest": "arrayJoin",
 }
 _CALL = re.compile(rf"\b({'|'.join(_FUNCTIONS)})\(")
+# Lists are spelt out, since the result of a function counts as a constant only while it is small.
+_UNPACKED: dict[str, Callable[[Any], Any]] = {
+    "?": lambda value: value,
+    "?listed": lambda ids: ids.split(","),
+    "?among": loads,
+}
 
 
 def bound(query: str, values: Sequence[Any]) -> str:
     """The server's own parameters travel in the URL, which a list of ids would overflow."""
-    first, *rest = _pieces(query)
-    return first + "".join(literal(value) + piece for value, piece in zip(values, rest, strict=True))
+    pieces = _pieces(query).copy()
+    pieces[1::2] = [literal(_UNPACKED[mark](value)) for mark, value in zip(pieces[1::2], values, strict=True)]
+    return "".join(pieces)
 
 
 def literal(value: Any) -> str:
@@ -60,15 +68,17 @@ def literal(value: Any) -> str:
             return "NULL"
         case bool() | int() | float():
             return repr(value)
+        case list():
+            return f"[{','.join(map(literal, value))}]"
         case str():
             # All but letters, digits and a few harmless signs go as bytes in hex, so no parser sees any syntax in it.
-            return "'" + quote(value, safe=',"', errors="replace").replace("%", r"\x") + "'"
+            return "'" + quote(value, safe="", errors="replace").replace("%", r"\x") + "'"
     raise TypeError(f"{type(value).__name__} cannot be a parameter")
 
 
 @lru_cache(maxsize=512)
 def _pieces(query: str) -> list[str]:
-    """No recorded text is in it yet."""
+    """SQL and the marks of parameters, in turn. No recorded text is in it yet."""
     for ours, theirs in _PHRASES:
         query = re.sub(ours, theirs, query)
-    return _CALL.sub(lambda call: f"{_FUNCTIONS[call[1]]}(", query).split("?")
+    return re.split(r"(\?\w*)", _CALL.sub(lambda call: f"{_FUNCTIONS[call[1]]}(", query))

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from agent_debugger.model.json_values import as_text
 from agent_debugger.store.clickhouse.database import Database, Row
 from agent_debugger.store.clickhouse.peers import ClickhousePeers
 from agent_debugger.store.clickhouse.schema import PENDING
@@ -36,8 +35,8 @@ class Tickets:
         times = [queued_at for _, queued_at, _, _ in map(_key_of, but)]
         ((spans, raw_size, oldest),) = self._database.query(
             f"""SELECT sum(spans), sum(raw_size), min(queued_at) FROM pending
-            WHERE background = 0 AND {self._among(own)} AND queued_at NOT IN JSONExtract(?, 'Array(Int64)')""",
-            [as_text(times)],
+            WHERE background = 0 AND {self._among(own)} AND queued_at NOT IN ?""",
+            [times],
         )
         return Backlog(spans, raw_size, self._database.clock.here(oldest) if oldest else None)
 
