@@ -1,6 +1,7 @@
 # Each target installs what it lacks, into .venv and dashboard/node_modules.
 
 PYTHON ?= python3 python3.14 python3.13 python3.12 python3.11
+WHICH := not slow
 BIN := .venv/bin
 PIP := .venv/.pip-upgraded
 RUNTIME := .venv/.runtime-installed
@@ -19,7 +20,7 @@ INSTALL := $(CACHED) HATCH_BUILD_NO_HOOKS=1 $(BIN)/python -m pip install --quiet
 WITH_NODE := PATH="$(CURDIR)/$(BIN):$$PATH"
 NPM := cd dashboard && $(WITH_NODE) npm
 
-.PHONY: run demo test lint lint-python lint-dashboard bench node browser
+.PHONY: run demo test test-all lint lint-python lint-dashboard bench node browser
 
 run: $(RUNTIME) $(BUNDLE)
 	@exec $(BIN)/agent-debugger serve $(ARGS)
@@ -29,7 +30,10 @@ demo: $(RUNTIME) $(BUNDLE)
 
 # More workers than cores, since many tests wait.
 test: $(COMPILED) $(BUNDLE) browser
-	$(CACHED) $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(CACHED) $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder -m '$(WHICH)' $(ARGS)
+
+test-all:
+	$(MAKE) test WHICH=
 
 lint: lint-python lint-dashboard
 

@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 # It takes seconds to make, and several files ask for it as they are collected.
 app.openapi_document = cache(app.openapi_document)
 
-SLOW_FOLDERS = ["packaging", "browser", "cli"]
+SLOW_FOLDERS = ["packaging", "browser", "clickhouse", "cli"]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -3,11 +3,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.clickhouse.engine import needs_embedded_store
 
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.slow
 @needs_embedded_store
 def test_no_generated_request_is_answered_with_a_fault():
     # Importing schemathesis changes Hypothesis for the whole process.

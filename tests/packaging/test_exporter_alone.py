@@ -3,6 +3,8 @@
 import sys
 import zipfile
 
+import pytest
+
 from tests.packaging.installing import ROOT, commit_working_tree, run
 from tests.server import eventually
 
@@ -36,6 +38,7 @@ def test_the_wheel(tmp_path, server):
     assert_installs_and_records(wheel, tmp_path, server)
 
 
+@pytest.mark.slow
 def test_a_git_url(tmp_path, server):
     commit_working_tree(repository := tmp_path / "repository.git")
     assert_installs_and_records(f"git+{repository.as_uri()}#subdirectory=exporter", tmp_path, server)
