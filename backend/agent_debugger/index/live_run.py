@@ -17,12 +17,14 @@ from agent_debugger.model.ids import step_id
 from agent_debugger.model.prices import Prices
 from agent_debugger.model.runs import Run
 from agent_debugger.model.search import Document
+from agent_debugger.model.spans import Span
 from agent_debugger.model.stats import Score
 from agent_debugger.model.steps import Notice, SpanAddress, StepRow
 from agent_debugger.model.times import LATEST_NS, from_ns, to_ns
 from agent_debugger.store.protocols import RunVersion
 
 _READ_TOGETHER_BYTES = 16 << 20
+_STAGED_SPANS = 64
 _ALWAYS_ASSEMBLED_SPANS = 2000
 _DAMAGED = Notice("record_damaged", "Part of this run is damaged on disk. Restore record.sqlite from a backup.")
 
@@ -69,18 +71,9 @@ class LiveRun:
             addresses = [SpanAddress(span_id, self._addresses[span_id].copy()) for span_id in touched]
             found = [(span, address) for address in addresses if (span := record.span(address, sized=True))]
             # By end, so that a message belongs to the call that first saw it and not to a wrapper that repeats it.
-            for span, address in sorted(found, key=lambda pair: pair[0].end or pair[0].start):
-                if scores := scores_in(span):
-                    self._scores[span.id] = scores
-                reading = read_span(span)
-                if span.from_logs and not span.name and reading.kind == "other":
-                    continue
-                facts = facts_of(span, reading, address, self._prices)
-                texts = self._new_text.of(span, reading)
-                at = facts.placed_at if span.start else min(self._received_at + facts.placed_at, LATEST_NS)
-                document = Document(self.run_id, step_id(self.run_id, span.id), facts.kind, at, texts)
-                (search.replaced if span.id in self.spans else search.added).append(document)
-                self.spans[span.id] = facts
+            found.sort(key=lambda pair: pair[0].end or pair[0].start)
+            for start in range(0, len(found), _STAGED_SPANS):
+                self._take_spans(found[start : start + _STAGED_SPANS], search)
 
     def version(self, search: SearchChanges) -> RunVersion | None:
         """What changed since the last version. None while there is nothing to show, as with logs alone."""
@@ -126,6 +119,23 @@ class LiveRun:
         if span_ids or chunk.damaged or any(note.kind != "edit" for note in chunk.notes):
             self._received_at = max(self._received_at, chunk.received_at)
         return span_ids
+
+    def _take_spans(self, found: list[tuple[Span, SpanAddress]], search: SearchChanges) -> None:
+        """One stage at a time over all of them, which is quicker: its code stays in the processor's caches."""
+        read = []
+        for span, address in found:
+            if scores := scores_in(span):
+                self._scores[span.id] = scores
+            reading = read_span(span)
+            if span.name or not span.from_logs or reading.kind != "other":
+                read.append((span, reading, address))
+        all_facts = [facts_of(span, reading, address, self._prices) for span, reading, address in read]
+        for (span, reading, _), facts in zip(read, all_facts, strict=True):
+            texts = self._new_text.of(span, reading)
+            at = facts.placed_at if span.start else min(self._received_at + facts.placed_at, LATEST_NS)
+            document = Document(self.run_id, step_id(self.run_id, span.id), facts.kind, at, texts)
+            (search.replaced if span.id in self.spans else search.added).append(document)
+            self.spans[span.id] = facts
 
     def _index_run_text(self, run: Run, search: SearchChanges) -> None:
         if (texts := run_text(run)) != self._run_text:

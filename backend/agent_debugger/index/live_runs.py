@@ -2,12 +2,13 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from agent_debugger.index.live_run import LiveRun, SearchChanges
-from agent_debugger.index.run_record import RunRecord, records_of
+from agent_debugger.index.run_record import records_of
 from agent_debugger.model.errors import Unavailable
 from agent_debugger.model.prices import Prices
 from agent_debugger.model.runs import SILENCE, Run
@@ -71,27 +72,27 @@ class LiveRuns:
             if run_id in anew:
                 self._live[run_id] = LiveRun(run_id, order.prices)
                 changes.search.removed_run_ids.append(run_id)
-            try:
-                self._read_run(run_id, record, unread[run_id], order, changes)
-            except Unavailable:
-                raise
-            except Exception:
-                log.exception("Could not index run %s; its record is intact.", run_id)
-                self._live.pop(run_id, None)
-                run = Run(id=run_id, received_at=datetime.now(UTC), warnings=[_UNREADABLE])
-                changes.versions[run_id] = RunVersion(run, [], [], whole=True)
+            self._live[run_id] = live = self._live.pop(run_id)
+            with self._failing_alone(run_id, changes):
+                live.take(record, unread[run_id], changes.search)
+        # Apart from the reading, for the same reason as its stages are.
+        for run_id in [run_id for run_id in unread if run_id in self._live]:
+            with self._failing_alone(run_id, changes):
+                _assemble(self._live[run_id], order, changes)
         self._forget_idle_runs()
         return changes
 
-    def _read_run(self, run_id: str, record: RunRecord, unread: list[str], order: Order, changes: Changes) -> None:
-        live = self._live.pop(run_id)
-        live.take(record, unread, changes.search)
-        self._live[run_id] = live
-        live.is_put_off = run_id not in order.wanted and not live.is_due
-        if not live.is_put_off:
-            changes.versions[run_id] = live.version(changes.search)
-            if scores := live.scores():
-                changes.scores[run_id] = scores
+    @contextmanager
+    def _failing_alone(self, run_id: str, changes: Changes) -> Iterator[None]:
+        try:
+            yield
+        except Unavailable:
+            raise
+        except Exception:
+            log.exception("Could not index run %s; its record is intact.", run_id)
+            del self._live[run_id]
+            run = Run(id=run_id, received_at=datetime.now(UTC), warnings=[_UNREADABLE])
+            changes.versions[run_id] = RunVersion(run, [], [], whole=True)
 
     def _forget_idle_runs(self) -> None:
         """The latest run always stays, however large. Finished ones seldom get more, so fewer of them stay."""
@@ -105,3 +106,11 @@ class LiveRuns:
             weight = len(live.spans) + 10
             spans += weight
             finished_spans += weight if live.finished else 0
+
+
+def _assemble(live: LiveRun, order: Order, changes: Changes) -> None:
+    live.is_put_off = live.run_id not in order.wanted and not live.is_due
+    if not live.is_put_off:
+        changes.versions[live.run_id] = live.version(changes.search)
+        if scores := live.scores():
+            changes.scores[live.run_id] = scores
