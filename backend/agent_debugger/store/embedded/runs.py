@@ -78,9 +78,11 @@ class DuckdbRuns(SqlRuns):
         stale_steps += [step_id for version in patched for step_id in version.removed_step_ids]
         runs = [version.run for version in versions]
         with self._writing(run_ids, lambda newest: newest.after(set(run_ids), runs)) as cursor:
-            deleted = cursor.execute(f"DELETE FROM runs WHERE id {LISTED} RETURNING id", [",".join(run_ids)])
             # Most runs are new, and then the far larger table of steps need not be searched.
-            known = {run_id for (run_id,) in deleted.fetchall()}
+            # DELETE with RETURNING would read every column of every run.
+            stored = cursor.execute(f"SELECT id FROM runs WHERE id {LISTED}", [",".join(run_ids)])
+            if known := {run_id for (run_id,) in stored.fetchall()}:
+                cursor.execute(f"DELETE FROM runs WHERE id {LISTED}", [",".join(known)])
             emptied = known - {version.run.id for version in patched}
             self._rough_count += len(versions) - len(known)
             if emptied:
