@@ -1,7 +1,7 @@
 """Messages and their parts, named as in the GenAI conventions."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, assert_never
 
 from agent_debugger.model.json_values import canonical, joined_leaves, leaves
 
@@ -95,12 +95,16 @@ class ToolDefinition:
 
 def readable(part: Part) -> str:
     """The words of a part, decoded."""
-    if isinstance(part, (Text, Reasoning)):
-        return joined_leaves(part.content)
-    if isinstance(part, ToolCall):
-        return " ".join([part.name, *leaves(part.arguments)])
-    if isinstance(part, ToolResponse):
-        return joined_leaves(part.response)
-    if isinstance(part, Media):
-        return part.uri or part.file_id or ""
-    return joined_leaves(part)
+    match part:
+        case Text() | Reasoning():
+            return joined_leaves(part.content)
+        case ToolCall():
+            return " ".join([part.name, *leaves(part.arguments)])
+        case ToolResponse():
+            return joined_leaves(part.response)
+        case Media():
+            return part.uri or part.file_id or ""
+        case dict():
+            return joined_leaves(part)
+        case _:
+            assert_never(part)

@@ -31,13 +31,14 @@ def bare_arguments(value: Any) -> Any:
 
 def argument_values(arguments: Any) -> list[str]:
     """Equal for one call, whether a sender names its arguments or lists them."""
-    if not isinstance(arguments, dict):
-        values = [arguments]
-    elif isinstance(arguments.get("args"), list) and isinstance(arguments.get("kwargs"), dict):
-        values = [*arguments["args"], *arguments["kwargs"].values()]
-    else:
-        values = list(arguments.values())
-    return sorted([value if isinstance(value, str) else canonical(value).decode() for value in values])
+    match arguments:
+        case {"args": list(positional), "kwargs": dict(named)}:
+            values = [*positional, *named.values()]
+        case dict():
+            values = list(arguments.values())
+        case _:
+            values = [arguments]
+    return sorted(value if isinstance(value, str) else canonical(value).decode() for value in values)
 
 
 def bare_result(value: Any, depth: int = 0) -> Any:
