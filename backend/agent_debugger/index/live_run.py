@@ -121,7 +121,7 @@ class LiveRun:
         return span_ids
 
     def _take_spans(self, found: list[tuple[Span, SpanAddress]], search: SearchChanges) -> None:
-        """One stage at a time over all of them, which is quicker: its code stays in the processor's caches."""
+        """One stage at a time over all of them, which is quicker than all stages for each span."""
         read = []
         for span, address in found:
             if scores := scores_in(span):

@@ -72,13 +72,13 @@ class LiveRuns:
             if run_id in anew:
                 self._live[run_id] = LiveRun(run_id, order.prices)
                 changes.search.removed_run_ids.append(run_id)
-            self._live[run_id] = live = self._live.pop(run_id)
+            self._live[run_id] = live = self._live.pop(run_id)  # To the end, as the latest.
             with self._failing_alone(run_id, changes):
                 live.take(record, unread[run_id], changes.search)
-        # Apart from the reading, for the same reason as its stages are.
+        # Reading all runs and then assembling all is quicker than alternating.
         for run_id in [run_id for run_id in unread if run_id in self._live]:
             with self._failing_alone(run_id, changes):
-                _assemble(self._live[run_id], order, changes)
+                _add_version(self._live[run_id], order, changes)
         self._forget_idle_runs()
         return changes
 
@@ -108,7 +108,7 @@ class LiveRuns:
             finished_spans += weight if live.finished else 0
 
 
-def _assemble(live: LiveRun, order: Order, changes: Changes) -> None:
+def _add_version(live: LiveRun, order: Order, changes: Changes) -> None:
     live.is_put_off = live.run_id not in order.wanted and not live.is_due
     if not live.is_put_off:
         changes.versions[live.run_id] = live.version(changes.search)
