@@ -90,14 +90,14 @@ def test_forks_and_pools_send_their_own_spans_and_no_others(scripts, server, pro
             process = forks.Process(target=work, args=["process"])
             process.start()
             process.join()
+            assert trace.get_tracer_provider().force_flush()
             with forks.Pool(2) as pool:
                 pool.map(work, ["pool1", "pool2", "pool3"])
     """)
     names = ["before", "fork", "pool1", "pool2", "pool3", "process", "run"]
     assert statuses(server, run) == dict.fromkeys(names, "ok")
-    # A pool kills its workers, so a spool file that one of them was sending is sent again, byte for byte.
-    spans = [span for request in {request.body: request for request in proxy.seen}.values() for span in request.spans]
-    assert sorted(span.name for span in spans if not is_pending(span) and "pool" not in span.name) == [
+    # A pool kills its workers, and what they were sending is sent again. After the flush, that is only their own spans.
+    assert sorted(span.name for span in proxy.spans() if not is_pending(span) and "pool" not in span.name) == [
         name for name in names if "pool" not in name
     ]
     assert "Traceback" not in errors
