@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useId, useRef } from "react";
+import { type ReactNode, type SyntheticEvent, useEffect, useId, useRef } from "react";
 import { IconButton } from "./IconButton";
 
 type Props = { title: string; onClose: () => void; wide?: boolean; className?: string; children: ReactNode };
@@ -16,13 +16,20 @@ export function Dialog({ title, onClose, wide, className = "", children }: Props
     };
   }, []);
 
+  // A file picker inside, or another dialog, sends the same events.
+  function dismiss(event: SyntheticEvent) {
+    if (event.target === event.currentTarget) onClose();
+  }
+
   return (
     <dialog
       ref={dialog}
       className={wide ? `wide ${className}` : className}
       closedby="any"
       aria-labelledby={titleId}
-      onClose={onClose}
+      // "close" alone comes a frame late, and would shut a dialog that was opened again meanwhile.
+      onCancel={dismiss}
+      onClose={dismiss}
     >
       <h2 id={titleId}>{title}</h2>
       {children}
