@@ -2,18 +2,18 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
 import psutil
+from ephemeral_port_reserve import reserve
 
 PORT_VARIABLES = ["AGENT_PORT", "AGENT_DASHBOARD_PORT", "AGENT_OTLP_HTTP_PORT", "AGENT_OTLP_GRPC_PORT"]
 
@@ -124,9 +124,8 @@ def launched(launch: Launch, folder: Path, wait: bool = True) -> Iterator[Server
 
 
 def free_ports(count: int) -> list[int]:
-    with ExitStack() as stack:
-        listeners = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in listeners]
+    """For a minute, the system gives them only to a program that asks for them by number."""
+    return [reserve() for _ in range(count)]
 
 
 def size_of(path: Path) -> int:

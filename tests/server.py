@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import ssl
 import subprocess
 import sys
@@ -12,12 +11,12 @@ from pathlib import Path
 
 import httpx
 
+from bench.server import PORT_VARIABLES, free_ports
 from tests import preloaded
 from tests.clickhouse.engine import IS_EVERYWHERE
 
 EXECUTABLE = str(Path(sys.executable).with_name("agent-debugger"))
 CORPUS = Path(__file__).parent / "data" / "corpus"
-PORT_VARIABLES = ["AGENT_PORT", "AGENT_DASHBOARD_PORT", "AGENT_OTLP_HTTP_PORT", "AGENT_OTLP_GRPC_PORT"]
 PROTOBUF = {"Content-Type": "application/x-protobuf"}
 # It trusts nobody, and no test server has TLS. Loading the usual authorities is slow.
 NO_AUTHORITIES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -30,14 +29,6 @@ def eventually(probe, seconds=20):
         assert time.monotonic() < deadline, f"still {result!r} after {seconds} s"
         time.sleep(0.05)
     return result
-
-
-def free_ports(count):
-    listeners = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [listener.getsockname()[1] for listener in listeners]
-    for listener in listeners:
-        listener.close()
-    return ports
 
 
 class Server:

@@ -9,7 +9,8 @@ import pytest
 
 from agent_debugger.cli.demo import send_demo_runs
 from agent_debugger.model.errors import CannotStart
-from tests.server import eventually, free_ports
+from bench.server import free_ports
+from tests.server import eventually
 
 
 @pytest.fixture(scope="module")

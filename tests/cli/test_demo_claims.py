@@ -3,7 +3,7 @@
 import pytest
 
 from agent_debugger.cli.demo import leave_review, send_claim_checks
-from tests.server import free_ports
+from bench.server import free_ports
 
 
 @pytest.fixture(scope="module")

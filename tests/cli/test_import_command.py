@@ -2,8 +2,9 @@
 
 import json
 
+from bench.server import PORT_VARIABLES, free_ports
 from tests.ingest.test_import import TRANSCRIPTS, lines
-from tests.server import PORT_VARIABLES, eventually, free_ports
+from tests.server import eventually
 
 
 def write(server, name="chats.jsonl", text=None):

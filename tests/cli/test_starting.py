@@ -7,8 +7,8 @@ from importlib.metadata import version
 
 import pytest
 
+from bench.server import PORT_VARIABLES, free_ports
 from tests.cli.terminal import error_line, launch, welcome
-from tests.server import PORT_VARIABLES, free_ports
 
 
 @pytest.fixture
