@@ -66,6 +66,18 @@ def test_every_field_of_otlp(debugger, signal):
     assert MARK in stored(debugger)
 
 
+def test_a_map_in_otlp_names_its_value_in_another_field(debugger):
+    fill(data := LAYOUTS["traces"].message())
+    ((_, _, (item,)),) = LAYOUTS["traces"].groups(data)
+    for name, value in [("DB_PASSWORD", MARK.decode()), ("MODE", "unhurried")]:
+        pairs = item.attributes.add(key=f"setting {len(item.attributes)}").value.kvlist_value.values
+        pairs.add(key="name", value={"string_value": name})
+        pairs.add(key="value", value={"string_value": value})
+    debugger.backend.otlp.receive("traces", "protobuf", data.SerializeToString())
+    content = stored(debugger)
+    assert (MARK in content, b"DB_PASSWORD" in content, b"unhurried" in content) == (False, True, True)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_native_run_is_redacted_and_holds_together(debugger, encoding):
     native = debugger.backend.native

@@ -1,6 +1,7 @@
 """Redacts the record's chunks: every field of OTLP that can hold text, found by its type and not by its name."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
 
 from agent_debugger.dialects.fork import DETAILS, Details
 from agent_debugger.ingest.chunks import packed, unpacked
+from agent_debugger.ingest.redaction.labels import HOLDERS, names_given_by
 from agent_debugger.ingest.redaction.records import redacted_body
 from agent_debugger.ingest.redaction.redactor import Redactor
 from agent_debugger.model import native
@@ -72,10 +74,18 @@ class _Walk:
         else:
             self.message(part)
 
-    def _pair(self, pair: KeyValue) -> None:
+    def _map(self, pairs: Iterable[KeyValue]) -> None:
+        given: dict[bytes, bytes] = {}
+        for pair in pairs:
+            key = pair.key.lower().encode()
+            if key in HOLDERS:
+                given |= names_given_by(key, pair.value.string_value.encode())
+            self._pair(pair, given.get(key, b"").decode(errors="replace"))
+
+    def _pair(self, pair: KeyValue, given_name: str = "") -> None:
         key = pair.key
         if not self._body(pair.value, _BODIES.get(key)) and not (key == STEP_ARRIVAL and pair.value.int_value):
-            self._value(pair.value, key)
+            self._value(pair.value, given_name or key)
         if (redacted := self._redactor.text(key)) != key and not _CONVENTIONAL.fullmatch(key):
             self._put(pair, "key", key, redacted)
 
@@ -92,8 +102,7 @@ class _Walk:
                 for each in value.array_value.values:
                     self._value(each, name)
             case "kvlist_value":
-                for pair in value.kvlist_value.values:
-                    self._pair(pair)
+                self._map(value.kvlist_value.values)
 
     def _body(self, value: AnyValue, shape: type[Struct] | None) -> bool:
         """Says whether it was a body of ours."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import re2
 
 from agent_debugger.ingest.redaction.escapes import views_of, way_back
+from agent_debugger.ingest.redaction.labels import AFTER_THE_NAME
 from agent_debugger.ingest.redaction.rules import Field, Pattern, Rules, Sighting
 
 MAX_MATCHES = 200_000
@@ -20,7 +21,7 @@ PLACEHOLDER = re.compile(rb"\[[a-z_][a-z\d_]{0,31}:[a-f][a-f\d]{11}\]")
 
 _ANCHOR = re.compile(r"(?<![\[\\])[$^]|\\\\[$^]|\\[Az]")
 _WORD = re.compile(rb"\W*\w+")
-_AROUND = 12
+_AROUND = 32
 _SHORT_MATCH = 64
 # One search is linear, but a pattern such as `a+b|a` can make each of many searches read to the end of the text.
 _SPARE_SECONDS, _SECONDS_PER_BYTE, _SECONDS_PER_MATCH = 0.2, 2e-6, 5e-5
@@ -46,8 +47,8 @@ class Finder:
         self._fields = [(each, re.compile(rf"(?:{each.names})\Z".encode(), re.I)) for each in rules.fields]
         self._is_anchored = any(_ANCHOR.search(each.source) for each in rules.patterns if not each.is_built_in)
         self._all = re2.Set.SearchSet(options())
-        keys_in_json = [rf'(?i)(?:{each.names})"\s*:' for each in rules.fields]
-        for source in [each.source for each in rules.patterns] + keys_in_json:
+        names_in_json = [rf'(?i)(?:{each.names})(?:"\s*:|{AFTER_THE_NAME}"\s*,)' for each in rules.fields]
+        for source in [each.source for each in rules.patterns] + names_in_json:
             self._all.Add(source.encode())
         self._all.Compile()
 
@@ -56,7 +57,8 @@ class Finder:
         return self._is_anchored or any(self._all.Match(view.text) for view in views_of(text))
 
     def fields_named(self, name: bytes) -> list[Field]:
-        return [field for field, names in self._fields if names.search(name[-LONGEST_NAME:])]
+        ending = name[-LONGEST_NAME:]
+        return [field for field, names in self._fields if names.search(ending) and not field.spares(ending)]
 
     def find(self, text: bytes) -> list[Find]:
         """In order, and apart. A backslash may be an escape or not, so the user's patterns see it both ways."""

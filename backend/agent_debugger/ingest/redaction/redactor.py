@@ -9,6 +9,7 @@ from functools import cache
 from agent_debugger.ingest.redaction.detectors.digits import digits_of
 from agent_debugger.ingest.redaction.escapes import MAX_LAYERS, views_of
 from agent_debugger.ingest.redaction.finder import LONGEST_NAME, PLACEHOLDER, Finder
+from agent_debugger.ingest.redaction.labels import HOLDERS, names_given_by
 
 _OPENS_JSON = re.compile(rb'\s*[\[{"]')
 _TOKEN = re.compile(rb'(?P<text>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*+:)?|(?P<number>-?\d[\d.eE+-]*+)|[{}\]]', re.DOTALL)
@@ -84,12 +85,19 @@ class Redactor:
 
     def _json(self, text: bytes, depth: int) -> bytes:
         name = b""
+        given: dict[bytes, bytes] = {}
 
         def replaced(token: re.Match[bytes]) -> bytes:
-            nonlocal name
+            nonlocal name, given
             if (done := self._tokens.get((name, token[0]))) is None:
                 done = self._tokens[name, token[0]] = self._token(token, name, depth)
             written, name = done
+            if token["colon"]:
+                name = given.get(name.lower(), name)
+            elif not name:
+                given = {}
+            elif token["text"] and name.lower() in HOLDERS:
+                given = given | names_given_by(name.lower(), _value_of(token["text"]))
             return written
 
         return _TOKEN.sub(replaced, text)

@@ -25,11 +25,12 @@ class Pattern:
 
 @dataclass(frozen=True)
 class Field:
-    """`names` is how its name may end, in any case. Its whole value is replaced."""
+    """`names` is how its name may end, in any case. Its whole value is replaced, unless it `spares` that name."""
 
     kind: str
     names: str
     accepts: Callable[[bytes], bool] = bool
+    spares: Callable[[bytes], bool] = lambda _name: False
 
 
 @dataclass

@@ -23,13 +23,14 @@ def _is_card(seen: Sighting) -> bool:
 
 
 def _fills_the_field(value: bytes) -> bool:
-    return value.translate(None, b" -").isdigit() and 13 <= len(digits_of(value)) <= 19
+    return value.translate(None, b" .-").isdigit() and 13 <= len(digits_of(value)) <= 19
 
 
 RULES = Rules(
     [
         Pattern("card", r"\b[2-6]\d{13,15}\b", _is_card),
         Pattern("card", rf"\b[2-6]\d{{3}}(?:{_THREE_FOURS}|[{GAP}]\d{{6}}[{GAP}]\d{{4,5}})\b", _is_card),
+        Pattern("card", r"\b[2-6]\d{3}(?:(?:\.\d{4}){3}|\.\d{6}\.\d{4,5})\b", _is_card),
         Pattern("card", rf"(?i)(?:{_LABELS}){IS}(?P<card>\d{{13,19}}|\d{{4}}{_THREE_FOURS}(?:[{GAP}]\d{{3}})?)\b"),
         Pattern("card", rf"(?i)(?:{_CODES}){IS}(?P<card>\d{{3,4}})\b"),
     ],

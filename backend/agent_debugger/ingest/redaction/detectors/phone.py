@@ -17,9 +17,11 @@ def _is_phone(seen: Sighting) -> bool:
     return stands_alone(seen) and not _OTHER_NUMBER.match(seen.value)
 
 
-def _is_national(seen: Sighting) -> bool:
+def _is_dialled(seen: Sighting) -> bool:
+    """With the 0 of a national call, or the 00 of one abroad."""
+    lengths = range(12, 18) if seen.value.startswith(b"00") else range(10, 13)
     is_in_a_row_of_numbers = seen.before[-2:-1].isdigit() and seen.before.endswith(b" ")
-    return 10 <= len(digits_of(seen.value)) <= 12 and not is_in_a_row_of_numbers and _is_phone(seen)
+    return len(digits_of(seen.value)) in lengths and not is_in_a_row_of_numbers and _is_phone(seen)
 
 
 def _fills_the_field(value: bytes) -> bool:
@@ -30,7 +32,8 @@ RULES = Rules(
     [
         Pattern("phone", rf"\+[1-9]{_NEXT_DIGIT}{{7,14}}{_END}", _is_phone),
         Pattern("phone", _NORTH_AMERICAN, _is_phone),
-        Pattern("phone", rf"(?:\(0[1-9]\d{{0,3}}\)|\b0[1-9]\d{{0,3}})(?:[/{GAP}]\d{{2,8}}){{1,4}}\b", _is_national),
+        Pattern("phone", rf"(?:\(0[1-9]\d{{0,3}}\)|\b0[1-9]\d{{0,3}})(?:[/{GAP}]\d{{2,8}}){{1,4}}\b", _is_dialled),
+        Pattern("phone", rf"\b00[1-9]\d{{0,2}} (?:\(0\) ?)?\d{{1,10}}(?:[/{GAP}]\d{{2,8}}){{0,4}}\b", _is_dialled),
         Pattern("phone", r"\b0[1-9](?:\.\d\d){4}\b", _is_phone),
         Pattern(
             "phone",

@@ -27,6 +27,13 @@ _NO_VALUE = re.compile(
 )
 _MEASURE = re.compile(rb"[\d.eE+-]+|\d{4}-\d\d-\d\d[T ].*")
 _CODE = re.compile(rb"(?i)[a-z_]+(?:\.[a-z_]+)+|[a-z_]*(?:passw(?:or)?d|secret|token|key)[a-z_]*|=.*")
+# Unlike a variable or a type: `mysecretpassword`, `MySecretPassword`.
+_PHRASE = re.compile(
+    rb"(?!(?i:passw(?:or)?d|secret(?:str|string|bytes)?|token|key)\Z)(?:[A-Z]?[a-z]+|(?:[A-Z][a-z]+)+)"
+)
+_SETS_THE_ENVIRONMENT = re.compile(rb"_PASS(?:W(?:OR)?D)?(?:=|: )\Z")
+# It holds a place in a list, and opens nothing. A `page_token` may be the key to a Facebook page.
+_CURSOR = re.compile(rb"\b(?:(?i:(?:next(?:_?page)?|pagination|continuation)_?token)|pageToken)\W*\Z")
 _ENDS_THE_VALUE = re.compile(rb"""[ \t]*(?:[\r\n,;&"']|\Z)""")
 
 
@@ -51,13 +58,32 @@ def _is_key(value: bytes) -> bool:
 
 
 def _is_bare_password(seen: Sighting) -> bool:
-    if _is_code(seen) or not _is_password(seen.value):
+    if not _is_password(seen.value) or (_is_code(seen) and not _is_password_in_words(seen)):
         return False
     return not seen.value.isalpha() or seen.before.endswith(b"=") or bool(_ENDS_THE_VALUE.match(seen.after))
 
 
+def _is_password_in_words(seen: Sighting) -> bool:
+    if _is_expression(seen):
+        return False
+    is_set = _SETS_THE_ENVIRONMENT.search(seen.before) and re.fullmatch(rb"[a-z_]+", seen.value)
+    return bool(is_set or _PHRASE.fullmatch(seen.value))
+
+
 def _is_code(seen: Sighting) -> bool:
-    return seen.after.startswith((b"(", b"[", b"{")) or seen.value == b"b" or bool(_CODE.fullmatch(seen.value))
+    return _is_expression(seen) or bool(_CODE.fullmatch(seen.value))
+
+
+def _is_expression(seen: Sighting) -> bool:
+    return seen.after.startswith((b"(", b"[", b"{")) or seen.value == b"b"
+
+
+def _is_named_key(seen: Sighting) -> bool:
+    return _is_key(seen.value) and not _is_cursor(seen.before)
+
+
+def _is_cursor(name: bytes) -> bool:
+    return bool(_CURSOR.search(name))
 
 
 def _is_issued(seen: Sighting) -> bool:
@@ -75,9 +101,15 @@ def _is_login(seen: Sighting) -> bool:
     return ":" in login and login.isprintable()
 
 
+def _assigned(names: str) -> str:
+    """Up to its value, which may be in the next field: `name: DB_PASSWORD, value: …`."""
+    label = rf"""\b(?:name|key|field|label){_GETS}["']?[\w.-]*(?:{names})["']?[,\s]+["']?value"""
+    return rf"(?i)(?:{names}|{label}){_GETS}"
+
+
 def _quoted(names: str, quote: str) -> str:
     opening = rf"(?:b|SecretStr\()?{quote}(?:(?:bearer|basic|token) )?"
-    return rf"(?i)(?:{names}){_GETS}{opening}(?P<secret>[^{quote}\r\n]+){quote}"
+    return rf"{_assigned(names)}{opening}(?P<secret>[^{quote}\r\n]+){quote}"
 
 
 RULES = Rules(
@@ -94,9 +126,9 @@ RULES = Rules(
         Pattern("secret", r"""(?i)\bcookie["']?: *["']?(?P<secret>[\w.-]+=[^\r\n"']+)"""),
         Pattern("secret", rf"[?&](?:key|sig)=(?P<secret>{_BARE})", lambda seen: len(seen.value) >= 20),
         *(Pattern("secret", _quoted(_PASSWORDS, quote), lambda seen: _is_password(seen.value)) for quote in _QUOTES),
-        *(Pattern("secret", _quoted(_KEYS, quote), lambda seen: _is_key(seen.value)) for quote in _QUOTES),
+        *(Pattern("secret", _quoted(_KEYS, quote), _is_named_key) for quote in _QUOTES),
         Pattern("secret", rf"(?i)(?:{_PASSWORDS})>(?P<secret>[^<>\r\n]+)</", lambda seen: _is_password(seen.value)),
-        Pattern("secret", rf"(?i)(?:{_KEYS})>(?P<secret>[^<>\s]+)</", lambda seen: _is_key(seen.value)),
+        Pattern("secret", rf"(?i)(?:{_KEYS})>(?P<secret>[^<>\s]+)</", _is_named_key),
         Pattern("secret", rf"(?i); ?pwd=(?P<secret>{_BARE})", lambda seen: _is_no_folder(seen.value)),
         Pattern(
             "secret",
@@ -114,11 +146,11 @@ RULES = Rules(
             rf"""(?m)(?:(?i:{_PASSWORDS}): +|PASSWORD=)(?P<secret>[^\s"'`]*[^\s"'`.,;)\]}}])\r?$""",
             lambda seen: _is_password(seen.value) and bool(re.search(rb"\d", seen.value)),
         ),
-        Pattern("secret", rf"(?i)(?:{_PASSWORDS}){_GETS}(?P<secret>{_BARE})", _is_bare_password),
+        Pattern("secret", rf"{_assigned(_PASSWORDS)}(?P<secret>{_BARE})", _is_bare_password),
         Pattern(
             "secret",
-            rf"(?i)(?:{_KEYS})(?:{_GETS}| is )(?:token )?(?P<secret>{_BARE})",
-            lambda seen: _is_key(seen.value) and not _is_code(seen),
+            rf"(?i)(?:{_assigned(_KEYS)}|(?:{_KEYS}) is )(?:token )?(?P<secret>{_BARE})",
+            lambda seen: _is_named_key(seen) and not _is_code(seen),
         ),
         Pattern(
             "secret",
@@ -130,7 +162,7 @@ RULES = Rules(
         Field("secret", _PASSWORDS, _is_password),
         Field("secret", "passwords", _is_password),
         Field("secret", r"\bpwd", _is_no_folder),
-        Field("secret", f"{_KEYS}|api[ _.-]?keys", _is_key),
+        Field("secret", f"{_KEYS}|api[ _.-]?keys", _is_key, _is_cursor),
         Field("secret", "cookies?", lambda value: b"=" in value),
     ],
 )
