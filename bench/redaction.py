@@ -27,6 +27,8 @@ _SLOW: dict[str, tuple[Sequence[str], Callable[[int], str]]] = {
     "only near misses": (_ALL, lambda size: "4111 " * (size // 5)),
     "only backslashes": (_ALL, lambda size: "\\" * size + " a@example.org"),
     "only keys' starts": (_ALL, lambda size: "-----BEGIN PRIVATE KEY----- 0123456789abcdef . " * (size // 47)),
+    "a password of names": (_ALL, lambda size: f"password={'key' * (size // 3)}1"),
+    "only labels": (_ALL, lambda size: "name: password a='b' " * (size // 21) + "value: x1"),
     "JSON of numbers": (_ALL, lambda size: json.dumps([*range(10**6, 10**6 + size // 9), "a@example.org"])),
 }
 

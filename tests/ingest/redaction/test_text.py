@@ -101,11 +101,23 @@ def shape(text, *choices):
         ("phone", '{"field": "phone", "value": "«4155550123»"}'),
         ("phone", "«0049 30 5550 1234»"),
         ("phone", "Ring «0044 (0)20 7946 0958»."),
+        ("phone", "«0049-30-5550-1234»"),
         ("card", "«4111.1111.1111.1111»"),
+        ("card", '{"name": "trace_id", "value": "«4111111111111111»"}'),
+        ("secret", '{"name": "password", "label": "Your login", "attrs": {"ids": []}, "value": "«hunter2»"}'),
+        ("secret", 'Action Input: {"selector": "#password", "text": "«hunter2»"}'),
+        ("secret", "{'Name': '/prod/db/password', 'Type': 'SecureString', 'Value': '«hunter2»'}"),
+        ("secret", '<input name="password" type="password" value="«hunter2»">'),
+        ("secret", "- name: DB_PASSWORD\n  value: «Xy7&k(2;zQ9»\n"),
+        ("secret", "- name: DB_PASSWORD\n  value: |\n    «hunter2»\n"),
+        ("secret", "- name: DB_PASSWORD\n  value: «my_secret_pw»\n"),
+        ("secret", f"const pageToken = '«{RANDOM}»'"),
     ],
 )
 def test_a_value_is_found_and_nothing_around_it(kind, text):
-    assert shape(re.sub("[«»]", "", text)) == re.sub("(?s)«.*»", f"[{kind}]", text)
+    sent = re.sub("[«»]", "", text)
+    assert shape(sent) == re.sub("(?s)«.*»", f"[{kind}]", text)
+    assert redact(redact(sent)) == redact(sent)
 
 
 @pytest.mark.parametrize(
@@ -128,11 +140,23 @@ def test_a_value_is_found_and_nothing_around_it(kind, text):
         "DB_PASSWORD=settings.password; password = PasswordField(); DB_PASSWORD=OTHER_PASSWORD",
         f'{{"next_page_token": "{RANDOM}", "NextToken": "{RANDOM}", "url": "/files?pageToken={RANDOM}"}}',
         f"{{'continuationToken': '{RANDOM}'}} <NextToken>{RANDOM}</NextToken>",
+        '[{"name": "Mobile", "value": 1250000}, {"name": "tests_pass", "value": "PASS"}]',
+        '[{"name": "time_to_first_token", "value": "1234.5ms"}, {"label": "Reset password", "value": "reset"}]',
+        '{"name": "password", "default": {"value": "fast"}}',
+        "update(MAIL_PASSWORD=mail_password), mask 0011 0101 1100, INV 0012 20240115",
         "0010 2030, 17 0049 3055 5012 3456, 4111.1111.1111.1112",
     ],
 )
 def test_what_only_looks_like_one_is_left(text):
     assert redact(text) == text
+
+
+def test_a_label_spares_no_number():
+    assert shape('{"label": "Usage", "value": 4111111111111111}') == '{"label": "Usage", "value": "[card]"}'
+
+
+def test_a_long_value_made_of_names_is_judged():
+    assert shape(f"password={'key' * 300_000}1") == "password=[secret]"
 
 
 def test_json_is_read_by_its_names_and_keeps_its_spelling():

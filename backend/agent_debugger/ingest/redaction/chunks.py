@@ -11,7 +11,6 @@ from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
 
 from agent_debugger.dialects.fork import DETAILS, Details
 from agent_debugger.ingest.chunks import packed, unpacked
-from agent_debugger.ingest.redaction.labels import HOLDERS, names_given_by
 from agent_debugger.ingest.redaction.records import redacted_body
 from agent_debugger.ingest.redaction.redactor import Redactor
 from agent_debugger.model import native
@@ -68,24 +67,25 @@ class _Walk:
 
     def _part(self, part: Any) -> None:
         if isinstance(part, KeyValue):
-            self._pair(part)
+            self._pair(part, part.key)
         elif isinstance(part, AnyValue):
             self._value(part, "")
         else:
             self.message(part)
 
     def _map(self, pairs: Iterable[KeyValue]) -> None:
-        given: dict[bytes, bytes] = {}
+        labels = self._redactor.labels()
         for pair in pairs:
-            key = pair.key.lower().encode()
-            if key in HOLDERS:
-                given |= names_given_by(key, pair.value.string_value.encode())
-            self._pair(pair, given.get(key, b"").decode(errors="replace"))
+            key = name = pair.key.encode()
+            if text := pair.value.string_value:
+                name = labels.name_of(key)
+                labels.note(key, text.encode())
+            self._pair(pair, name.decode(errors="replace"))
 
-    def _pair(self, pair: KeyValue, given_name: str = "") -> None:
+    def _pair(self, pair: KeyValue, name: str) -> None:
         key = pair.key
         if not self._body(pair.value, _BODIES.get(key)) and not (key == STEP_ARRIVAL and pair.value.int_value):
-            self._value(pair.value, given_name or key)
+            self._value(pair.value, name)
         if (redacted := self._redactor.text(key)) != key and not _CONVENTIONAL.fullmatch(key):
             self._put(pair, "key", key, redacted)
 

@@ -1,18 +1,36 @@
-"""A value may be named by a field before it, as in `{"name": "password", "value": "…"}` or a form being filled."""
+"""A text may be named by a field before it, as in `{"name": "password", "value": "…"}` or a form being filled."""
 
 import re
+from collections.abc import Callable
 
-# `name` with `text` is left out: that is a tool and its result.
-_LABELLED = dict.fromkeys([b"name", b"key", b"label"], (b"value",))
-_LABELLED_IN_A_FORM = dict.fromkeys([b"field", b"selector", b"element"], (b"value", b"text"))
-HOLDERS = _LABELLED | _LABELLED_IN_A_FORM
-
+# The keys of a label, and of what it labels. `name` with `text` is left out: that is a tool and its result.
+PAIRINGS = {("name", "key", "label"): ("value",), ("field", "selector", "element"): ("value", "text")}
 # What may follow the name, as in `Password textbox` or `input[name="password"]`.
 AFTER_THE_NAME = r"(?: (?:field|input|textbox|box))?\W{0,3}"
+
+_LABELLED = {key.encode(): labelled for keys, labelled in PAIRINGS.items() for key in keys}
 _ENDING = re.compile(rf"(?i){AFTER_THE_NAME}\Z".encode())
+# A button, a measure or a score.
+_HOLDS_NOTHING = re.compile(rb"(?i:(?:forgot|reset|change|show|hide) (?:your )?password|first.token)\Z|_pass\Z")
 _LONGEST = 100
 
 
-def names_given_by(key: bytes, label: bytes) -> dict[bytes, bytes]:
-    """The name that `label` gives to later fields, by their own in lower case."""
-    return dict.fromkeys(HOLDERS[key], _ENDING.sub(b"", label[-_LONGEST:], count=1))
+class Labels:
+    """Those of one object, as its fields go by."""
+
+    def __init__(self, is_sought: Callable[[bytes], object]) -> None:
+        self._is_sought = is_sought
+        self._names: dict[bytes, bytes] = {}
+
+    def name_of(self, key: bytes) -> bytes:
+        return self._names.get(key.lower(), key) if self._names else key
+
+    def note(self, key: bytes, text: bytes) -> None:
+        if labelled := _LABELLED.get(key.lower()):
+            name = _ENDING.sub(b"", text[-_LONGEST:], count=1)
+            if self._is_sought(name) and not _HOLDS_NOTHING.search(name):
+                self._names |= {each.encode(): name for each in labelled}
+
+
+def is_label(key: bytes) -> bool:
+    return key.lower() in _LABELLED

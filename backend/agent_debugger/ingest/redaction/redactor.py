@@ -9,7 +9,7 @@ from functools import cache
 from agent_debugger.ingest.redaction.detectors.digits import digits_of
 from agent_debugger.ingest.redaction.escapes import MAX_LAYERS, views_of
 from agent_debugger.ingest.redaction.finder import LONGEST_NAME, PLACEHOLDER, Finder
-from agent_debugger.ingest.redaction.labels import HOLDERS, names_given_by
+from agent_debugger.ingest.redaction.labels import Labels, is_label
 
 _OPENS_JSON = re.compile(rb'\s*[\[{"]')
 _TOKEN = re.compile(rb'(?P<text>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*+:)?|(?P<number>-?\d[\d.eE+-]*+)|[{}\]]', re.DOTALL)
@@ -54,6 +54,9 @@ class Redactor:
         redacted = self.raw(digits, name) if len(digits) >= _FEWEST_DIGITS else self._by_name(digits, name)
         return None if redacted == digits else redacted
 
+    def labels(self) -> Labels:
+        return Labels(self._fields_named)
+
     def _by_name(self, text: bytes, name: bytes) -> bytes | None:
         if not name:
             return None
@@ -84,20 +87,22 @@ class Redactor:
         return b"".join([*pieces, text[place:]])
 
     def _json(self, text: bytes, depth: int) -> bytes:
-        name = b""
-        given: dict[bytes, bytes] = {}
+        key, open_objects = b"", [self.labels()]
 
         def replaced(token: re.Match[bytes]) -> bytes:
-            nonlocal name, given
+            nonlocal key
+            name = key
+            if token[0] == b"{":
+                open_objects.append(self.labels())
+            elif token[0] == b"}":
+                open_objects.pop()
+            elif token["text"] and not token["colon"]:
+                name = open_objects[-1].name_of(key)
+                if is_label(key):
+                    open_objects[-1].note(key, _value_of(token["text"]))
             if (done := self._tokens.get((name, token[0]))) is None:
                 done = self._tokens[name, token[0]] = self._token(token, name, depth)
-            written, name = done
-            if token["colon"]:
-                name = given.get(name.lower(), name)
-            elif not name:
-                given = {}
-            elif token["text"] and name.lower() in HOLDERS:
-                given = given | names_given_by(name.lower(), _value_of(token["text"]))
+            written, key = done
             return written
 
         return _TOKEN.sub(replaced, text)

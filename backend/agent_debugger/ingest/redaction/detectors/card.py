@@ -23,7 +23,7 @@ def _is_card(seen: Sighting) -> bool:
 
 
 def _fills_the_field(value: bytes) -> bool:
-    return value.translate(None, b" .-").isdigit() and 13 <= len(digits_of(value)) <= 19
+    return value.translate(None, b" -").isdigit() and 13 <= len(digits_of(value)) <= 19
 
 
 RULES = Rules(

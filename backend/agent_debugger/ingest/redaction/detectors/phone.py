@@ -8,6 +8,7 @@ from agent_debugger.ingest.redaction.rules import Field, Pattern, Rules, Sightin
 _NEXT_DIGIT = rf"(?:[().{GAP}]{{0,2}}\d)"
 _END = r"(?:x\d{1,5})?\b"
 _NORTH_AMERICAN = rf"(?:\b1[.{GAP}])?(?:\(\d{{3}}\)[{GAP}]?|\b\d{{3}}[.{GAP}])\d{{3}}[.{GAP}]\d{{4}}{_END}"
+_ABROAD = rf"\b00(?:[17]|[2-9]\d\d?)[{GAP}](?:\(0\) ?)?\d{{1,10}}(?:[/{GAP}]\d{{2,8}}){{0,4}}\b"
 _LABELS = r"phone|mobile|(?:\b|_)(?:tel|cell|fax)|whatsapp|msisdn"
 _WHOLE = re.compile(rb"\+?[\d(][\d ()./-]*(?:(?:x|ext\.? ?)\d{1,5})?")
 _OTHER_NUMBER = re.compile(rb"\+?\d+\.\d+\Z|\+?(?:19|20)\d\d-\d\d-\d\d|\d\d[/.-]\d\d[/.-](?:19|20)\d\d\b")
@@ -33,7 +34,7 @@ RULES = Rules(
         Pattern("phone", rf"\+[1-9]{_NEXT_DIGIT}{{7,14}}{_END}", _is_phone),
         Pattern("phone", _NORTH_AMERICAN, _is_phone),
         Pattern("phone", rf"(?:\(0[1-9]\d{{0,3}}\)|\b0[1-9]\d{{0,3}})(?:[/{GAP}]\d{{2,8}}){{1,4}}\b", _is_dialled),
-        Pattern("phone", rf"\b00[1-9]\d{{0,2}} (?:\(0\) ?)?\d{{1,10}}(?:[/{GAP}]\d{{2,8}}){{0,4}}\b", _is_dialled),
+        Pattern("phone", _ABROAD, _is_dialled),
         Pattern("phone", r"\b0[1-9](?:\.\d\d){4}\b", _is_phone),
         Pattern(
             "phone",

@@ -4,6 +4,7 @@ import base64
 import binascii
 import re
 
+from agent_debugger.ingest.redaction.labels import PAIRINGS
 from agent_debugger.ingest.redaction.rules import Field, Pattern, Rules, Sighting
 
 _PREFIXES = (
@@ -18,22 +19,23 @@ _KEYS = (
 _GETS = r"""(?:["'`]|\*\*)?[ \t]*(?::(?:\*\* )?|=>?)[ \t]*"""
 _QUOTES = "\"'`"
 _BARE = r"""[^\s"'`,;&<>()\[\]{}\\]+"""
+_OTHER_FIELD = r"""[,\s]+["']?\w+["']?(?:=|: ?)["'][\w .-]*["']"""
 _PEM = "[A-Z ]*PRIVATE KEY(?: BLOCK)?-----"
 
 # What stands where a secret would, in code, a template or a form.
 _NO_VALUE = re.compile(
     rb"(?i)[*x.\s-]*|\$\{.*\}|\$[A-Z_]+|<.*>|\{.*\}|\[.*\]|%s|none|null|true|false|undefined|str|string|required|optional"
-    rb"|yes|no|ok|[01]|passed|failed"
+    rb"|yes|no|ok|[01]|passed|failed|[|>][+-]?"
 )
 _MEASURE = re.compile(rb"[\d.eE+-]+|\d{4}-\d\d-\d\d[T ].*")
-_CODE = re.compile(rb"(?i)[a-z_]+(?:\.[a-z_]+)+|[a-z_]*(?:passw(?:or)?d|secret|token|key)[a-z_]*|=.*")
+_CODE = re.compile(rb"(?i)[a-z_]+(?:\.[a-z_]+)+|(?=.*?(?:passw(?:or)?d|secret|token|key))[a-z_]+|=.*")
 # Unlike a variable or a type: `mysecretpassword`, `MySecretPassword`.
 _PHRASE = re.compile(
     rb"(?!(?i:passw(?:or)?d|secret(?:str|string|bytes)?|token|key)\Z)(?:[A-Z]?[a-z]+|(?:[A-Z][a-z]+)+)"
 )
-_SETS_THE_ENVIRONMENT = re.compile(rb"_PASS(?:W(?:OR)?D)?(?:=|: )\Z")
-# It holds a place in a list, and opens nothing. A `page_token` may be the key to a Facebook page.
-_CURSOR = re.compile(rb"\b(?:(?i:(?:next(?:_?page)?|pagination|continuation)_?token)|pageToken)\W*\Z")
+_SETS_THE_ENVIRONMENT = re.compile(rb"(?:_PASS(?:W(?:OR)?D)?(?:=|: )|  value: )\Z")
+# It holds a place in a list, and opens nothing. Outside a URL, a `pageToken` may be the key to a Facebook page.
+_CURSOR = re.compile(rb"(?i)(?:\b(?:next(?:_?page)?|pagination|continuation)|[?&]page)_?token\W*\Z")
 _ENDS_THE_VALUE = re.compile(rb"""[ \t]*(?:[\r\n,;&"']|\Z)""")
 
 
@@ -64,7 +66,7 @@ def _is_bare_password(seen: Sighting) -> bool:
 
 
 def _is_password_in_words(seen: Sighting) -> bool:
-    if _is_expression(seen):
+    if _is_expression(seen) or seen.after.startswith(b")"):
         return False
     is_set = _SETS_THE_ENVIRONMENT.search(seen.before) and re.fullmatch(rb"[a-z_]+", seen.value)
     return bool(is_set or _PHRASE.fullmatch(seen.value))
@@ -101,10 +103,17 @@ def _is_login(seen: Sighting) -> bool:
     return ":" in login and login.isprintable()
 
 
+def _named(names: str) -> str:
+    """The name itself, or the key that a label gives it to: `name: DB_PASSWORD, value`."""
+    forms = [names]
+    for keys, labelled in PAIRINGS.items():
+        label = rf"""\b(?:{"|".join(keys)}){_GETS}["']?[\w./#-]*(?:{names})["']?"""
+        forms.append(rf"""{label}(?:{_OTHER_FIELD}){{0,3}}?[,\s]+["']?(?:{"|".join(labelled)})""")
+    return f"(?:{'|'.join(forms)})"
+
+
 def _assigned(names: str) -> str:
-    """Up to its value, which may be in the next field: `name: DB_PASSWORD, value: …`."""
-    label = rf"""\b(?:name|key|field|label){_GETS}["']?[\w.-]*(?:{names})["']?[,\s]+["']?value"""
-    return rf"(?i)(?:{names}|{label}){_GETS}"
+    return f"(?i){_named(names)}{_GETS}"
 
 
 def _quoted(names: str, quote: str) -> str:
@@ -143,9 +152,10 @@ RULES = Rules(
         # One that ends its line may have any punctuation in it.
         Pattern(
             "secret",
-            rf"""(?m)(?:(?i:{_PASSWORDS}): +|PASSWORD=)(?P<secret>[^\s"'`]*[^\s"'`.,;)\]}}])\r?$""",
+            rf"""(?m)(?:(?i:{_named(_PASSWORDS)}): +|PASSWORD=)(?P<secret>[^\s"'`]*[^\s"'`.,;)\]}}])\r?$""",
             lambda seen: _is_password(seen.value) and bool(re.search(rb"\d", seen.value)),
         ),
+        Pattern("secret", rf"{_assigned(_PASSWORDS)}[|>][+-]?\r?\n +(?P<secret>\S[^\r\n]*)"),  # A block in YAML.
         Pattern("secret", rf"{_assigned(_PASSWORDS)}(?P<secret>{_BARE})", _is_bare_password),
         Pattern(
             "secret",
