@@ -58,3 +58,15 @@ def test_the_health_panel_tells_what_came_in_and_what_was_refused(page, server):
     assert_accessible(page)
     panel.get_by_role("link", name="1 trace with no agent").click()
     expect(run_rows(page).filter(has_text="GET /ping")).to_be_visible()
+
+
+def test_what_is_not_saved_yet_outlasts_a_look_at_another_group(page, server):
+    page.goto(f"{server.url}/settings#redaction")
+    patterns, groups = page.get_by_label("Your own patterns"), page.get_by_role("navigation", name="Sections")
+    patterns.fill("order [0-9]+")
+    groups.get_by_role("link", name="General").click()
+    expect(page.get_by_role("form", name="Prices")).to_be_visible()
+    expect(patterns).to_be_hidden()
+    groups.get_by_role("link", name="Data").click()
+    expect(patterns).to_be_visible()
+    expect(patterns).to_have_value("order [0-9]+")

@@ -1,6 +1,6 @@
 import "./contents.css";
 import "./settings.css";
-import { useEffect } from "react";
+import { Activity, type ReactNode, useEffect, useState } from "react";
 import { useLocationProperty } from "wouter/use-browser-location";
 import { Needs } from "../access/Needs";
 import { useMay } from "../access/roles";
@@ -32,16 +32,27 @@ function ForAdmins() {
   return (
     <div className="page settings with-contents">
       <Contents shown={shown} wanted={wanted} />
-      <div className="sections">
-        {shown.map(({ id, Panel }) => (
-          <div key={id} id={id}>
-            <Panel settings={settings} />
+      {Object.entries(GROUPS).map(([group, sections]) => (
+        <KeptOnceShown key={group} isShown={sections === shown}>
+          <div className="sections">
+            {sections.map(({ id, Panel }) => (
+              <div key={id} id={id}>
+                <Panel settings={settings} />
+              </div>
+            ))}
+            <Version />
           </div>
-        ))}
-        <Version />
-      </div>
+        </KeptOnceShown>
+      ))}
     </div>
   );
+}
+
+/** So that what was typed and not yet saved outlasts a look at another group. */
+function KeptOnceShown({ isShown, children }: { isShown: boolean; children: ReactNode }) {
+  const [wasShown, setWasShown] = useState(isShown);
+  if (isShown && !wasShown) setWasShown(true);
+  return wasShown && <Activity mode={isShown ? "visible" : "hidden"}>{children}</Activity>;
 }
 
 function Contents({ shown, wanted }: { shown: Section[]; wanted: string }) {
