@@ -142,3 +142,14 @@ def test_the_theme_follows_the_system_until_it_is_toggled(page, server):
     button(page, "Switch between light and dark").click()
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", light)
+
+
+@pytest.mark.parametrize("address", ["/?sort=duration_ms", "/sessions"])
+def test_a_narrow_window_still_shows_what_was_asked(page, server, address):
+    server.run(server.record([model_call(("user", "Where is my parcel?"))], session_id="narrow"))
+    page.set_viewport_size({"width": 400, "height": 800})
+    page.goto(server.url + address)
+    request = run_rows(page).get_by_text("Where is my parcel?").first
+    expect(request).to_be_visible()
+    assert request.bounding_box()["width"] > 100
+    assert page.evaluate("document.documentElement.scrollWidth") == 400

@@ -1,3 +1,4 @@
+import "./stacking.css";
 import { Link } from "wouter";
 import type { Run } from "../api/types";
 import { Ago } from "../ui/Ago";
@@ -22,7 +23,7 @@ export function RunTable({ runs, picked, onPick }: Props) {
   const columns = columnsFor(runs, useParams().sort);
   useKeys({ x: () => pressInFocusedRow("input"), n: () => pressInFocusedRow("a.button") });
   return (
-    <table className="runs">
+    <table className="runs stacks">
       <thead>
         <tr>
           <th className="pick">
@@ -30,7 +31,7 @@ export function RunTable({ runs, picked, onPick }: Props) {
           </th>
           <SortHeader by="error_count" label="Status" className="state" hint="Sort by the number of errors" />
           <th className="agent">Agent</th>
-          <th>Request and answer</th>
+          <th className="story-cell">Request and answer</th>
           {columns.map(({ key, label, className }) => (
             <SortHeader key={key} by={key} label={label} className={`number ${className}`} />
           ))}
@@ -63,14 +64,14 @@ function RunRow({ run, columns, isPicked, onPick }: RowProps) {
           <span className="unseen">Compare run {shortId(run.id)}</span>
         </label>
       </td>
-      <td>
+      <td className="state">
         <div className="state-lines">
           <Status status={run.status} />
           <Mishaps run={run} />
           <FlagTags run={run} />
         </div>
       </td>
-      <td>
+      <td className="agent">
         <div className="row">
           <Link className="row-link clip" href={runLink(run.id)} data-row>
             {oneLine(runTitle(run))}
@@ -79,7 +80,7 @@ function RunRow({ run, columns, isPicked, onPick }: RowProps) {
         </div>
         <RunLabels run={run} />
       </td>
-      <td>
+      <td className="story-cell">
         <div className="row">
           <RunStory run={run} />
           {hadTrouble(run) && (

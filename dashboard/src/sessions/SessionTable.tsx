@@ -1,3 +1,4 @@
+import "../runs/stacking.css";
 import { Link } from "wouter";
 import { Ago } from "../ui/Ago";
 import { cost, count, duration, oneLine, shortCount, UNKNOWN } from "../ui/format";
@@ -7,12 +8,12 @@ import { SessionStanding } from "./SessionStanding";
 
 export function SessionTable({ sessions }: { sessions: Session[] }) {
   return (
-    <table className="runs sessions">
+    <table className="runs sessions stacks">
       <thead>
         <tr>
           <th className="state">Outcome</th>
           <th className="agent">Session</th>
-          <th>First request and last answer</th>
+          <th className="story-cell">First request and last answer</th>
           <th className="number few">Runs</th>
           <th className="number optional">Tool calls</th>
           <th className="number optional">Tokens</th>
@@ -34,12 +35,12 @@ function SessionRow({ session }: { session: Session }) {
   const { user_id } = session;
   return (
     <tr>
-      <td>
+      <td className="state">
         <div className="state-lines">
           <SessionStanding session={session} />
         </div>
       </td>
-      <td>
+      <td className="agent">
         <Link className="row-link clip" href={sessionLink(session.id)} data-row>
           {oneLine(session.id)}
         </Link>
@@ -52,7 +53,7 @@ function SessionRow({ session }: { session: Session }) {
           {oneLine(session.agents.join(", "))}
         </div>
       </td>
-      <td>
+      <td className="story-cell">
         <div className="clip">{oneLine(session.request ?? UNKNOWN)}</div>
         <div className="clip muted">{oneLine(session.output ?? UNKNOWN)}</div>
       </td>
