@@ -76,10 +76,9 @@ class _Walk:
     def _map(self, pairs: Iterable[KeyValue]) -> None:
         labels = self._redactor.labels()
         for pair in pairs:
-            key = name = pair.key.encode()
+            name = pair.key.encode()
             if text := pair.value.string_value:
-                name = labels.name_of(key)
-                labels.note(key, text.encode())
+                name = labels.name_of(name, text.encode())
             self._pair(pair, name.decode(errors="replace"))
 
     def _pair(self, pair: KeyValue, name: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 # The keys of a label, and of what it labels. `name` with `text` is left out: that is a tool and its result.
 PAIRINGS = {("name", "key", "label"): ("value",), ("field", "selector", "element"): ("value", "text")}
+PAIRED_KEYS = {key.encode() for keys, labelled in PAIRINGS.items() for key in keys + labelled}
 # What may follow the name, as in `Password textbox` or `input[name="password"]`.
 AFTER_THE_NAME = r"(?: (?:field|input|textbox|box))?\W{0,3}"
 
@@ -22,15 +23,10 @@ class Labels:
         self._is_sought = is_sought
         self._names: dict[bytes, bytes] = {}
 
-    def name_of(self, key: bytes) -> bytes:
-        return self._names.get(key.lower(), key) if self._names else key
-
-    def note(self, key: bytes, text: bytes) -> None:
+    def name_of(self, key: bytes, text: bytes) -> bytes:
+        """What the next field goes by. It may be a label itself."""
         if labelled := _LABELLED.get(key.lower()):
             name = _ENDING.sub(b"", text[-_LONGEST:], count=1)
             if self._is_sought(name) and not _HOLDS_NOTHING.search(name):
                 self._names |= {each.encode(): name for each in labelled}
-
-
-def is_label(key: bytes) -> bool:
-    return key.lower() in _LABELLED
+        return self._names.get(key.lower(), key)

@@ -9,7 +9,7 @@ from functools import cache
 from agent_debugger.ingest.redaction.detectors.digits import digits_of
 from agent_debugger.ingest.redaction.escapes import MAX_LAYERS, views_of
 from agent_debugger.ingest.redaction.finder import LONGEST_NAME, PLACEHOLDER, Finder
-from agent_debugger.ingest.redaction.labels import Labels, is_label
+from agent_debugger.ingest.redaction.labels import PAIRED_KEYS, Labels
 
 _OPENS_JSON = re.compile(rb'\s*[\[{"]')
 _TOKEN = re.compile(rb'(?P<text>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*+:)?|(?P<number>-?\d[\d.eE+-]*+)|[{}\]]', re.DOTALL)
@@ -91,17 +91,15 @@ class Redactor:
 
         def replaced(token: re.Match[bytes]) -> bytes:
             nonlocal key
-            name = key
-            if token[0] == b"{":
+            name, given = key, token[0]
+            if given == b"{":
                 open_objects.append(self.labels())
-            elif token[0] == b"}":
+            elif given == b"}":
                 open_objects.pop()
-            elif token["text"] and not token["colon"]:
-                name = open_objects[-1].name_of(key)
-                if is_label(key):
-                    open_objects[-1].note(key, _value_of(token["text"]))
-            if (done := self._tokens.get((name, token[0]))) is None:
-                done = self._tokens[name, token[0]] = self._token(token, name, depth)
+            elif key.lower() in PAIRED_KEYS and token.lastgroup == "text":
+                name = open_objects[-1].name_of(key, _value_of(given))
+            if (done := self._tokens.get((name, given))) is None:
+                done = self._tokens[name, given] = self._token(token, name, depth)
             written, key = done
             return written
 
