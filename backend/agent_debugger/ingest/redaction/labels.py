@@ -24,7 +24,7 @@ class Labels:
         self._names: dict[bytes, bytes] = {}
 
     def name_of(self, key: bytes, text: bytes) -> bytes:
-        """What the next field goes by. It may be a label itself."""
+        """The name that a field goes by. One that is a label names later ones."""
         if labelled := _LABELLED.get(key.lower()):
             name = _ENDING.sub(b"", text[-_LONGEST:], count=1)
             if self._is_sought(name) and not _HOLDS_NOTHING.search(name):
