@@ -11,6 +11,7 @@ from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
 
 from agent_debugger.dialects.fork import DETAILS, Details
 from agent_debugger.ingest.chunks import packed, unpacked
+from agent_debugger.ingest.redaction.labels import PAIRED_KEYS
 from agent_debugger.ingest.redaction.records import redacted_body
 from agent_debugger.ingest.redaction.redactor import Redactor
 from agent_debugger.model import native
@@ -77,7 +78,7 @@ class _Walk:
         labels = self._redactor.labels()
         for pair in pairs:
             name = pair.key.encode()
-            if text := pair.value.string_value:
+            if name.lower() in PAIRED_KEYS and (text := pair.value.string_value):
                 name = labels.name_of(name, text.encode())
             self._pair(pair, name.decode(errors="replace"))
 

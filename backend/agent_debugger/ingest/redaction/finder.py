@@ -9,11 +9,9 @@ import re2
 
 from agent_debugger.ingest.redaction.escapes import views_of, way_back
 from agent_debugger.ingest.redaction.labels import AFTER_THE_NAME
-from agent_debugger.ingest.redaction.rules import Field, Pattern, Rules, Sighting
+from agent_debugger.ingest.redaction.rules import LONGEST_NAME, Field, Pattern, Rules, Sighting
 
 MAX_MATCHES = 200_000
-# Only the end of a field's name says what it holds.
-LONGEST_NAME = 80
 # The kind of the rest of a text in which a pattern had to give up.
 UNCHECKED = "unchecked"
 # The first digit is a letter, so that `[phone:491701234567]` is not taken for one.

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from agent_debugger.ingest.redaction.rules import LONGEST_NAME
+
 # The keys of a label, and of what it labels. `name` with `text` is left out: that is a tool and its result.
 PAIRINGS = {("name", "key", "label"): ("value",), ("field", "selector", "element"): ("value", "text")}
 PAIRED_KEYS = {key.encode() for keys, labelled in PAIRINGS.items() for key in keys + labelled}
@@ -13,7 +15,6 @@ _LABELLED = {key.encode(): labelled for keys, labelled in PAIRINGS.items() for k
 _ENDING = re.compile(rf"(?i){AFTER_THE_NAME}\Z".encode())
 # A button, a measure or a score.
 _HOLDS_NOTHING = re.compile(rb"(?i:(?:forgot|reset|change|show|hide) (?:your )?password|first.token)\Z|_pass\Z")
-_LONGEST = 100
 
 
 class Labels:
@@ -26,7 +27,7 @@ class Labels:
     def name_of(self, key: bytes, text: bytes) -> bytes:
         """The name that a field goes by. One that is a label names later ones."""
         if labelled := _LABELLED.get(key.lower()):
-            name = _ENDING.sub(b"", text[-_LONGEST:], count=1)
+            name = _ENDING.sub(b"", text[-LONGEST_NAME:], count=1)
             if self._is_sought(name) and not _HOLDS_NOTHING.search(name):
                 self._names |= {each.encode(): name for each in labelled}
         return self._names.get(key.lower(), key)

@@ -8,8 +8,9 @@ from functools import cache
 
 from agent_debugger.ingest.redaction.detectors.digits import digits_of
 from agent_debugger.ingest.redaction.escapes import MAX_LAYERS, views_of
-from agent_debugger.ingest.redaction.finder import LONGEST_NAME, PLACEHOLDER, Finder
+from agent_debugger.ingest.redaction.finder import PLACEHOLDER, Finder
 from agent_debugger.ingest.redaction.labels import PAIRED_KEYS, Labels
+from agent_debugger.ingest.redaction.rules import LONGEST_NAME
 
 _OPENS_JSON = re.compile(rb'\s*[\[{"]')
 _TOKEN = re.compile(rb'(?P<text>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*+:)?|(?P<number>-?\d[\d.eE+-]*+)|[{}\]]', re.DOTALL)

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+# Only the end of a field's name says what it holds.
+LONGEST_NAME = 80
+
 
 class Sighting(NamedTuple):
     """A match, with a little of the text on each side."""
